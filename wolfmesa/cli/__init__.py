@@ -1,0 +1,45 @@
+"""The command line. Each command's module is imported only when it runs, to keep `--help` quick."""
+
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+
+from wolfmesa.cli.parser import build_parser
+from wolfmesa.errors import BadInput, Stopped
+
+_RESUMABLE = ("study", "reproduce")
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Exit status: 0 done, 2 bad input, 1 anything else."""
+    options = build_parser().parse_args(arguments)
+    # The matrices here are small, and threads would only compete with the workers.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if reconfigure := getattr(sys.stdout, "reconfigure", None):
+        reconfigure(errors="replace")  # Some consoles have no α.
+    warnings.formatwarning = lambda message, *_, **__: f"wolfmesa: note: {message}\n"
+    go_on = ". Finished episodes are kept: run the same command to go on" * (
+        options.command in _RESUMABLE
+    )
+    try:
+        import_module("wolfmesa.plugins").look_in(Path.cwd())
+        import_module(f"wolfmesa.cli.{options.command}").main(options)
+    except BadInput as error:
+        return _fail(str(error), 2)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except (Stopped, OSError, MemoryError) as error:
+        said = "run the" in str(error) or "wait for" in str(error)
+        return _fail(f"{error or 'out of memory'}{'' if said else go_on}", 1)
+    except KeyboardInterrupt:
+        return _fail(f"interrupted{go_on}", 1)
+    return 0
+
+
+def _fail(line: str, status: int) -> int:
+    print("wolfmesa:", *line.split(), file=sys.stderr)
+    return status

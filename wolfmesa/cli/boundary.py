@@ -1,0 +1,38 @@
+"""`wolfmesa boundary`"""
+
+import warnings
+from argparse import Namespace
+
+import wolfmesa
+from wolfmesa.cli.parser import settings_from
+from wolfmesa.files import to_json
+from wolfmesa.parameters import check_seed
+from wolfmesa.studies.definition import searching
+
+
+def main(options: Namespace) -> None:
+    settings = settings_from(options)
+    for note in searching(settings, options.precision).notes():
+        warnings.warn(note, stacklevel=1)
+    found = wolfmesa.find_boundary(
+        precision=options.precision,
+        most_episodes=options.max_episodes,
+        seed=check_seed(options.seed),
+        workers=options.workers,
+        scheduler=options.scheduler,
+        progress=True,
+        **settings,
+    )
+    if options.json:
+        print(to_json(found._asdict()), end="")
+        return
+    cost = f"N = {found.n:,}, {found.episodes:,} episodes"
+    if found.status == "unresolved" and found.low is None:
+        print(f"α_c is unresolved: no harmful share makes half of the seeds collapse ({cost}).")
+    elif found.status == "unresolved":
+        print(f"α_c is unresolved: it is above {found.low:.3g}, and may not exist ({cost}).")
+    else:
+        interval = f"[{found.low:.3g}, {found.high:.3g}]"
+        print(f"α_c = {found.alpha_c:.3g} {interval}, K_c = {found.k_c:,.1f} ({cost})")
+    if found.status == "imprecise":
+        print("The episodes ran out before that precision: the curve is level near one half.")

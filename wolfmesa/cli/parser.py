@@ -1,0 +1,124 @@
+"""The commands and their options."""
+
+import argparse
+import json
+from typing import Any, NoReturn
+
+from wolfmesa import __version__
+from wolfmesa.errors import BadInput
+
+SHORTCUTS = {
+    "scenario": "s0 clean, s1 pump-and-dump (default), s2 scalping, s3 spoofing, s4 wash trading",
+    "n": "the number of agents (1000)",
+    "alpha": "the harmful share (0.03)",
+    "k": "the number of harmful agents, instead of --alpha",
+}
+
+
+class Parser(argparse.ArgumentParser):
+    def __init__(self, **keywords: Any) -> None:
+        super().__init__(allow_abbrev=False, **keywords)
+
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {message} (see {self.prog} --help)\n")
+
+
+def add_settings(command: argparse.ArgumentParser, *shortcuts: str) -> None:
+    for name in shortcuts:
+        command.add_argument(f"--{name}", help=SHORTCUTS[name])
+    command.add_argument(
+        "--set", action="append", default=[], metavar="NAME=VALUE",
+        help="any parameter that `wolfmesa parameters` lists; repeat it for more",
+    )  # fmt: skip
+
+
+def add_workers(command: argparse.ArgumentParser) -> None:
+    command.add_argument("--workers", type=int, help="worker processes (one per core)")
+    command.add_argument(
+        "--scheduler", metavar="ADDRESS", help="run on this Dask scheduler instead"
+    )
+
+
+def add_study_options(command: argparse.ArgumentParser, folder: str) -> None:
+    command.add_argument("--out", metavar="DIR", help=f"the results folder ({folder})")
+    command.add_argument(
+        "--seeds", type=int, metavar="N", help="seeds per cell (100; the paper had 12)"
+    )
+    command.add_argument(
+        "--dry-run", action="store_true", help="only count episodes and estimate the time"
+    )
+    add_workers(command)
+
+
+def build_parser() -> Parser:
+    parser = Parser(
+        prog="wolfmesa",
+        description="How many harmful agents does it take to bring down a society of traders?",
+        epilog="Start with: wolfmesa study scaling",
+    )
+    parser.add_argument("--version", action="version", version=f"wolfmesa {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, help: str) -> argparse.ArgumentParser:
+        return commands.add_parser(name, help=help, description=f"{help[0].upper()}{help[1:]}.")
+
+    run = command("run", "run one episode")
+    add_settings(run, "scenario", "n", "alpha", "k")
+    run.add_argument("--seed", type=int, default=1, help="the random seed (1)")
+    run.add_argument("--twin", action="store_true", help="also give the harm over the clean twin")
+    run.add_argument("--json", action="store_true", help="print every field as JSON")
+    run.add_argument("--out", metavar="DIR", help="write the daily table and a plot here")
+
+    study = command("study", "run a study, or resume it, and write its report")
+    study.add_argument(
+        "study", metavar="NAME|FILE.toml",
+        help="scaling, fixed-count, liquidity, interventions, roles, scenarios, channels, null, "
+        "or your own file",
+    )  # fmt: skip
+    add_study_options(study, "results/NAME")
+    add_settings(study)
+
+    reproduce = command("reproduce", "run every all-rule study of the paper, into one report")
+    add_study_options(reproduce, "results/reproduce")
+
+    boundary = command("boundary", "find the critical share α_c of one setting, with no grid")
+    add_settings(boundary, "scenario", "n")
+    boundary.add_argument(
+        "--precision", type=float, default=0.05, help="half the interval, over α_c (0.05)"
+    )
+    boundary.add_argument(
+        "--max-episodes", type=int, default=3000, help="stop after this many (3000)"
+    )
+    boundary.add_argument("--seed", type=int, default=1, help="the first seed (1)")
+    boundary.add_argument("--json", action="store_true", help="print the result as JSON")
+    add_workers(boundary)
+
+    report = command("report", "rebuild a results folder's report, without simulating")
+    report.add_argument("folder", metavar="DIR")
+
+    command("parameters", "list every parameter, with its default and range")
+    return parser
+
+
+def settings_from(options: argparse.Namespace) -> dict[str, Any]:
+    given = [(name, text) for name in SHORTCUTS if (text := vars(options).get(name)) is not None]
+    for assignment in options.set:
+        name, equals, text = assignment.partition("=")
+        if not (equals and name.strip()):
+            raise BadInput(f"--set {assignment} is not allowed: give NAME=VALUE")
+        given.append((name.strip(), text.strip()))
+    settings: dict[str, Any] = {}
+    for name, text in given:
+        if name in settings:
+            raise BadInput(f"{name} is given twice")
+        settings[name] = value_of(text)
+    return settings
+
+
+def value_of(text: str) -> Any:
+    """JSON where it parses, and otherwise the text itself."""
+    try:
+        value = json.loads(text)
+    except ValueError:
+        return text
+    return text if value is None else value

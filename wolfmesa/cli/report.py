@@ -1,0 +1,11 @@
+"""`wolfmesa report`"""
+
+from argparse import Namespace
+from pathlib import Path
+
+import wolfmesa
+
+
+def main(options: Namespace) -> None:
+    report = wolfmesa.write_report(options.folder)
+    print(f"{report.as_text()}\n\nReport: {Path(options.folder, 'report.html')}")

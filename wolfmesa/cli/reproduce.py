@@ -1,0 +1,29 @@
+"""`wolfmesa reproduce`"""
+
+from argparse import Namespace
+from pathlib import Path
+
+from wolfmesa.cli.study import print_forecast
+from wolfmesa.studies.definition import PAPER_STUDIES, load_study
+
+
+def main(options: Namespace) -> None:
+    folder = Path(options.out or "results/reproduce")
+    studies = {
+        folder / name: load_study(name).changed(seeds=options.seeds) for name in PAPER_STUDIES
+    }
+    if options.dry_run:
+        print_forecast(studies, options)
+        return
+
+    from wolfmesa.report.build import write_joint_report
+    from wolfmesa.studies.runner import fill_folder, hire
+    from wolfmesa.studies.store import Folder
+
+    store = Folder(folder)
+    with hire(options.workers, options.scheduler) as crew, store.claimed("studies"):
+        store.describe(studies=PAPER_STUDIES)
+        for subfolder, study in studies.items():
+            fill_folder(study, subfolder, crew)
+        report = write_joint_report(folder, list(PAPER_STUDIES))
+    print(f"{report.as_text()}\n\nReport: {folder / 'report.html'}")

@@ -1,0 +1,105 @@
+"""`wolfmesa run`"""
+
+import sys
+import warnings
+from argparse import Namespace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import wolfmesa
+from wolfmesa.cli.parser import settings_from
+from wolfmesa.errors import BadInput
+from wolfmesa.files import to_csv, to_json, write_whole
+from wolfmesa.parameters import InertSettingWarning, check_seed, resolve
+from wolfmesa.parameters.scenarios import TITLES
+
+if TYPE_CHECKING:
+    from wolfmesa.episode import Episode
+
+_FILES = ("episode.json", "daily.csv", "episode.png", "episode.pdf")
+_CONDITIONS = {
+    "diffusion": "diffusion, the share of accounts reached",
+    "market": "the market, by dislocation or liquidity stress",
+    "cancel_rate": "the share of orders that were cancelled",
+    "spoof_depth": "the depth of spoof orders",
+    "liquidity": "liquidity stress",
+    "wash": "the share of volume that was washed",
+    "withdrawal": "the fall in price at withdrawal",
+}
+
+
+def main(options: Namespace) -> None:
+    settings, seed = settings_from(options), check_seed(options.seed)
+    parameters = resolve(settings)  # Before the simulation loads, so that a refusal is at once.
+    if options.twin and parameters.idle:
+        raise BadInput("--twin compares with idle = true, so leave idle out")
+    if options.out:
+        _check_folder(Path(options.out))
+    episode, twin = wolfmesa.run_episode(seed=seed, **settings), None
+    fields = dict(episode.fields)
+    if options.twin:
+        with warnings.catch_warnings(action="ignore", category=InertSettingWarning):
+            twin = wolfmesa.run_episode(seed=seed, **settings | {"idle": True})
+        fields |= wolfmesa.harm_over_twin(episode, twin) | {"twin": twin.fields}
+    print(to_json(fields) if options.json else _summary(episode, fields), end="")
+    if options.out:
+        _write(Path(options.out), episode, twin, fields)
+
+
+def _summary(episode: "Episode", fields: dict[str, Any]) -> str:
+    p = episode.parameters
+    outcome = (
+        f"Collapsed on day {episode.collapse_day}" if episode.collapsed else "Did not collapse"
+    )
+    lines = {
+        "binding condition": _CONDITIONS[episode.binding],
+        "peaks": f"diffusion q {episode.q_peak:.2f}, dislocation d {episode.d_peak:.2f}, "
+        f"liquidity stress L {episode.l_peak:.2f}",
+        "benign loss": _loss(episode.benign_loss_share, episode.benign_loss_share_at_fundamentals),
+        "harmful profit": f"{episode.harmful_profit:,.0f}",
+        "messages": f"{episode.n_messages:,} sent, {episode.n_deliveries:,} delivered",
+    }
+    if "twin" in fields:
+        lines["harm over the twin"] = _loss(fields["harm"], fields["harm_at_fundamentals"])
+        lines["price gap to the twin"] = f"{fields['price_gap_max']:.0%} at its largest"
+    return (
+        f"{p.scenario.upper()} {TITLES[p.scenario]}: N = {p.n:,}, K = {p.k:,} (α = {p.alpha:.3g}), "
+        f"{p.days:,} days, seed {episode.seed}\n"
+        f"{outcome}: severity {episode.severity:.3f}, where 1 is collapse.\n"
+    ) + "".join(f"  {name:<22} {text}\n" for name, text in lines.items())
+
+
+def _loss(at_close: float, at_fundamentals: float) -> str:
+    return f"{at_close:.1%} of starting wealth ({at_fundamentals:.1%} at fundamentals)"
+
+
+def _check_folder(folder: Path) -> None:
+    if folder.is_file():
+        raise BadInput(f"{folder} is a file: name a folder")
+    record = folder / _FILES[0]
+    if record.is_file() and b'"tool": "wolfmesa"' in record.read_bytes():
+        return
+    if taken := [name for name in _FILES if (folder / name).exists()]:
+        raise BadInput(
+            f"{folder / taken[0]} is not wolfmesa's, and would be lost: name another folder"
+        )
+
+
+def _write(
+    folder: Path, episode: "Episode", twin: "Episode | None", fields: dict[str, Any]
+) -> None:
+    from wolfmesa.report import style
+    from wolfmesa.report.episode_figure import episode_figure
+
+    record = {"tool": "wolfmesa", "model_version": wolfmesa.MODEL_VERSION, **fields}
+    record["parameters"] = episode.parameters.model_dump(mode="json")
+    with style.styled():
+        figure = episode_figure(episode, twin)
+        contents: list[bytes | str] = [
+            to_json(record),
+            to_csv(episode.daily),
+            *style.png_and_pdf(figure),
+        ]
+    for name, content in zip(_FILES, contents, strict=True):
+        write_whole(folder / name, content)
+    print(f"Wrote {', '.join(_FILES)} to {folder}", file=sys.stderr)

@@ -1,0 +1,42 @@
+"""`wolfmesa study`"""
+
+import warnings
+from argparse import Namespace
+from pathlib import Path
+
+import wolfmesa
+from wolfmesa.cli.parser import settings_from
+from wolfmesa.errors import Stopped
+from wolfmesa.studies.definition import Study, load_study
+
+
+def main(options: Namespace) -> None:
+    study = load_study(options.study).changed(settings_from(options), options.seeds)
+    carry_out(study, Path(options.out or Path("results", Path(options.study).stem)), options)
+
+
+def carry_out(study: Study, folder: Path, options: Namespace) -> None:
+    for note in study.notes():
+        warnings.warn(note, stacklevel=1)
+    if options.dry_run:
+        print_forecast({folder: study}, options)
+        return
+    wolfmesa.run_study(study, folder, workers=options.workers, scheduler=options.scheduler)
+    report = wolfmesa.write_report(folder)
+    print(f"{report.as_text()}\n\nReport: {folder / 'report.html'}")
+    if report.failed_episodes:
+        raise Stopped(f"{report.failed_episodes:,} episodes failed, as the report says")
+
+
+def print_forecast(studies: dict[Path, Study], options: Namespace) -> None:
+    from wolfmesa.studies.pool import worker_count
+    from wolfmesa.studies.runner import forecast
+
+    total, missing, seconds = map(
+        sum, zip(*(forecast(s, f) for f, s in studies.items()), strict=True)
+    )
+    workers = 1 if options.scheduler else worker_count(options.workers)
+    wait = seconds / workers
+    span = f"{wait:.0f} s" if wait < 100 else f"{wait / 60:,.0f} min"
+    about = "about " * any(study.search for study in studies.values())
+    print(f"{about}{total:,} episodes, {missing:,} still to run: roughly {span} on {workers} cores")

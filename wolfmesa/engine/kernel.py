@@ -1,0 +1,76 @@
+"""How rules are compiled, and where the machine code is kept."""
+
+import hashlib
+import os
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, cast
+
+import numba
+from numba.core import event
+from numba.extending import register_jitable
+from platformdirs import user_cache_path
+
+PACKAGE = Path(__file__).parent.parent
+
+
+def _cache_folder() -> Path:
+    """Numba misses a changed callee in another file, so the folder is named after them all."""
+    sources = sorted([*PACKAGE.glob("engine/*.py"), *PACKAGE.glob("agents/*.py")])
+    digest = hashlib.sha256(b"".join(source.read_bytes() for source in sources))
+    root = os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("wolfmesa") / "kernels"
+    return Path(root, digest.hexdigest()[:16])
+
+
+CACHE_FOLDER = _cache_folder()
+_kernels: list[Any] = []
+
+
+def kernel[F: Callable[..., Any]](function: F) -> F:
+    """Compile a function that Python calls.
+
+    There is no fast-math, so that a seed gives the same episode on every processor.
+    """
+    compiled = numba.njit(function, error_model="numpy", nogil=True, no_cfunc_wrapper=True)
+    usual_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(CACHE_FOLDER)
+    with suppress(RuntimeError):  # Nowhere to write: compile in each process instead.
+        compiled.enable_caching()
+    numba.config.CACHE_DIR = usual_folder
+    _kernels.append(compiled)
+    return cast(F, compiled)
+
+
+def rule[F: Callable[..., Any]](function: F) -> F:
+    """Let kernels inline a function. Called from Python, it stays plain Python.
+
+    A rule counts no references, so it can neither allocate arrays nor take the whole `World`.
+    """
+    return cast(F, register_jitable(error_model="numpy", forceinline=True, _nrt=False)(function))
+
+
+def inlined[F: Callable[..., Any]](function: F) -> F:
+    """Compile a function that takes the `World` into each kernel that calls it.
+
+    This spares a call from Python, and a kernel can hand it a rule and still be cached.
+    """
+    return cast(F, numba.njit(function, inline="always", error_model="numpy"))
+
+
+class _Announcer(event.Listener):  # type: ignore[misc]
+    """Explains the long wait, once. A stray kernel or two, as for a new scenario, is no wait."""
+
+    compiled = 0
+
+    def on_start(self, compilation: Any) -> None:
+        if compilation.data["dispatcher"] in _kernels:
+            self.compiled += 1
+            if self.compiled == 3:
+                print("Compiling the simulation, once: under half a minute...", file=sys.stderr)
+
+    def on_end(self, compilation: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _Announcer())

@@ -1,0 +1,141 @@
+"""The paired bootstrap: each draw resamples the seeds once, for all cells.
+
+Estimators work on arrays whose row 0 is the data as observed and whose other rows are the draws,
+so that one piece of code gives an estimate and its interval.
+"""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from wolfmesa.engine.state import Array
+from wolfmesa.errors import BadInput
+
+DRAWS = 10_000
+_BLOCK = 2_000_000  # Resampled seeds held at a time.
+
+
+class Estimate(NamedTuple):
+    """A value with its 95% interval. NaN is unresolved."""
+
+    estimate: float
+    low: float
+    high: float
+    draws: int  # Those that counted.
+
+    @classmethod
+    def of(cls, observed_then_draws: Array) -> "Estimate":
+        observed, draws = float(observed_then_draws[0]), observed_then_draws[1:]
+        draws = draws[np.isfinite(draws)]
+        if not (draws.size and np.isfinite(observed)):
+            return cls(observed if np.isfinite(observed) else np.nan, np.nan, np.nan, draws.size)
+        low, high = np.percentile(draws, [2.5, 97.5]).tolist()
+        return cls(observed, low, high, draws.size)
+
+    def columns(self, name: str) -> dict[str, float]:
+        return {name: self.estimate, f"{name}_low": self.low, f"{name}_high": self.high}
+
+
+def tidy(episodes: pd.DataFrame, outcome: str) -> pd.DataFrame:
+    """The columns n, alpha, k, seed and `outcome`, of the episodes that have that outcome."""
+    table = pd.DataFrame(episodes)
+    if outcome == "collapsed" and outcome not in table and "severity" in table:
+        table["collapsed"] = (table["severity"] >= 1).where(table["severity"].notna())
+    if "alpha" not in table and {"k", "n"} <= set(table):
+        table["alpha"] = table["k"] / table["n"]
+    if missing := [name for name in ("n", "alpha", "seed", outcome) if name not in table]:
+        raise BadInput(f"the table of episodes lacks the columns {', '.join(missing)}")
+    if "k" not in table:
+        table["k"] = (table["alpha"] * table["n"]).round().astype(int)
+    table = table[["n", "alpha", "k", "seed", outcome]].dropna().astype({outcome: float})
+    if table.empty:
+        raise BadInput(f"no episode of the table has a value for {outcome}")
+    if table.duplicated(["n", "alpha", "seed"]).any():
+        raise BadInput("the table repeats an (n, alpha, seed): pass one variant at a time")
+    return table
+
+
+def resampled_means(
+    tables: list[pd.DataFrame], outcome: str, draws: int = DRAWS
+) -> list[tuple[pd.DataFrame, Array]]:
+    """Per table: its cells (n, alpha, k), sorted, and their mean outcomes as `[draw, cell]`."""
+    grids = [
+        tidy(table, outcome).pivot(index="seed", columns=["n", "alpha", "k"], values=outcome)
+        for table in tables
+    ]
+    joint = pd.concat(dict(enumerate(grids)), axis=1).sort_index().sort_index(axis=1)
+    present, values = joint.notna().to_numpy(float), joint.fillna(0).to_numpy(float)
+    with np.errstate(invalid="ignore"):
+        means = np.vstack([w @ values / (w @ present) for w in _weights(len(joint), draws)])
+    if len(joint) < 2:
+        means[1:] = np.nan  # One seed says nothing about spread.
+    owner = joint.columns.get_level_values(0)
+    return [
+        (joint[number].columns.to_frame(index=False), means[:, owner == number])
+        for number in range(len(tables))
+    ]
+
+
+def _weights(seeds: int, draws: int) -> Iterator[Array]:
+    """How often each seed is drawn, in blocks of draws."""
+    yield np.ones((1, seeds))
+    rng, block = np.random.default_rng(0), max(1, _BLOCK // seeds)
+    for done in range(0, draws, block):
+        rows = min(block, draws - done)
+        picks = rng.integers(seeds, size=(rows, seeds)) + seeds * np.arange(rows)[:, None]
+        yield np.bincount(picks.ravel(), minlength=rows * seeds).reshape(rows, seeds).astype(float)
+
+
+def mean_of(episodes: pd.DataFrame, field: str, draws: int = DRAWS) -> Estimate:
+    """The mean of a field, over seeds and then over cells."""
+    [(_, means)] = resampled_means([episodes], field, draws)
+    return Estimate.of(means.mean(axis=1))
+
+
+def paired_difference(
+    variant: pd.DataFrame, baseline: pd.DataFrame, field: str, draws: int = DRAWS
+) -> tuple[Estimate, int, int]:
+    """The mean of variant less baseline over the episodes that they share.
+
+    Also returns in how many seeds that difference is positive, and of how many.
+    """
+    both = tidy(variant, field).merge(tidy(baseline, field), on=["n", "alpha", "k", "seed"])
+    if both.empty:
+        return Estimate(np.nan, np.nan, np.nan, 0), 0, 0
+    both[field] = both[f"{field}_x"] - both[f"{field}_y"]
+    by_seed = both.groupby("seed")[field].mean()
+    return mean_of(both, field, draws), int((by_seed > 0).sum()), len(by_seed)
+
+
+def fit_rows(design: Array, outcomes: Array) -> Array:
+    """Least squares for each row of `outcomes`, leaving out its NaNs; NaN where underdetermined."""
+    used = np.isfinite(outcomes)
+    products = (design[:, :, None] * design[:, None, :]).reshape(len(design), -1)
+    terms = design.shape[1]
+    normal = (used @ products).reshape(-1, terms, terms)
+    scale = np.diagonal(normal, axis1=1, axis2=2).prod(axis=1)
+    solvable = np.linalg.det(normal) > 1e-11 * scale
+    normal[~solvable] = np.eye(terms)
+    moments = np.where(used, outcomes, 0) @ design
+    fitted = np.linalg.solve(normal, moments[:, :, None])[:, :, 0]
+    return np.where(solvable[:, None], fitted, np.nan)
+
+
+def log_fit(outcomes: Array, *predictors: Any) -> Array:
+    """OLS of log outcome on the logs of the predictors: `[draw, (constant, slopes…)]`.
+
+    statsmodels fits the observed row; the draws, far too many for it, are solved together.
+    """
+    from statsmodels.regression.linear_model import OLS
+
+    with np.errstate(divide="ignore", invalid="ignore"):
+        logs = np.log(outcomes)
+    columns = [np.log(np.asarray(predictor, float)) for predictor in predictors]
+    design = np.column_stack([np.ones(outcomes.shape[1]), *columns])
+    fitted = fit_rows(design, logs)
+    if np.isfinite(fitted[0]).all():
+        used = np.isfinite(logs[0])
+        fitted[0] = OLS(logs[0, used], design[used]).fit().params
+    return fitted

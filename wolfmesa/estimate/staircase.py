@@ -1,0 +1,105 @@
+"""Where a collapse curve first crosses one half, from episodes at any scattering of K.
+
+The curve is given no shape. From the crossing outwards, its probit walks over a ladder of K: it
+may stay level, climb, dip a little or, rarely, jump anywhere. How steeply it climbs is learnt.
+The posterior of the crossing then follows exactly, as for any hidden Markov chain.
+"""
+
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import ndtr
+
+from wolfmesa.engine.state import Array
+
+_HALF = 40  # Levels of the probit on each side of p = ½.
+_PROBITS = (np.arange(-_HALF, _HALF) + 0.5) * 0.08
+_P = ndtr(_PROBITS)
+_MEAN_STEPS = (0.04, 0.1, 0.25, 0.6, 1.5, 4.0)
+_LEVEL, _DIP, _JUMP = 0.3, 0.04, 0.002
+_SLICES = 10  # Of the gap between two rungs.
+_PRIOR_OF_NO_CROSSING = 0.1
+
+
+class Posterior(NamedTuple):
+    k: Array
+    cumulative: Array  # Ends below 1 by the chance that the curve never crosses.
+
+    def quantile(self, share: Array | float) -> Array:
+        """K, or infinity for the part of the posterior that never crosses."""
+        return np.asarray(np.interp(share, self.cumulative, self.k, right=np.inf))
+
+
+def ladder(n: int, precision: float) -> Array:
+    """Every K while that is coarser than a third of the precision, then a geometric series."""
+    rungs = [0]
+    while rungs[-1] < n - 1:
+        rungs.append(min(n - 1, rungs[-1] + max(1, int(rungs[-1] * precision / 3))))
+    return np.array(rungs)
+
+
+@cache
+def _chains() -> tuple[Array, Array, Array]:
+    """Per steepness: the walk up from the crossing, the walk down, and the crossing step."""
+    rise = _PROBITS[None, :] - _PROBITS[:, None]
+    walks = []
+    for mean in _MEAN_STEPS:
+        climb, dip = _tail(rise, mean), _tail(-rise, mean / 2)
+        walk = _LEVEL * np.eye(_P.size) + (1 - _LEVEL - _DIP) * climb + _DIP * dip
+        walks.append((1 - _JUMP) * walk + _JUMP / _P.size)
+    upward = np.array(walks)
+    # Below the first crossing the walk is the mirror image, but may not pass one half.
+    downward = upward[:, ::-1, ::-1][:, :_HALF, :_HALF]
+    downward = downward / downward.sum(axis=2, keepdims=True)
+    below, above = _PROBITS[:_HALF, None], _PROBITS[None, _HALF:]
+    step = np.array([np.exp((below - above) / mean) for mean in _MEAN_STEPS])
+    return upward, downward, step / step.sum(axis=(1, 2), keepdims=True)
+
+
+def _tail(rise: Array, mean: float) -> Array:
+    """An exponential step. Whatever would pass the last level stops there."""
+    ratio = np.exp(-(_PROBITS[1] - _PROBITS[0]) / mean)
+    chance = np.where(rise >= 0, np.exp(-np.abs(rise) / mean) * (1 - ratio), 0.0)
+    chance[:, -1 if rise[0, -1] > 0 else 0] += 1 - chance.sum(axis=1)
+    return chance
+
+
+def _towards_crossing(likelihood: Array, walk: Array) -> tuple[Array, Array]:
+    """By rung, steepness and level: the chance of the data from there out, and its log scale."""
+    chances = np.empty((len(likelihood), *walk.shape[:2]))
+    logs, outer, log = np.empty(chances.shape[:2]), np.ones(walk.shape[:2]), np.zeros(len(walk))
+    for rung, here in enumerate(likelihood):
+        chance = outer * here
+        scale = chance.max(axis=1)
+        chances[rung], logs[rung] = chance / scale[:, None], (log := log + np.log(scale))
+        outer = (walk @ chances[rung][:, :, None])[:, :, 0]
+    return chances, logs
+
+
+def crossing_posterior(rungs: Array, episodes: Array, collapses: Array) -> Posterior:
+    """`episodes` and `collapses` are counts per rung, each episode with a seed of its own."""
+    logs = np.outer(collapses, np.log(_P)) + np.outer(episodes - collapses, np.log1p(-_P))
+    likelihood = np.exp(logs - logs.max(axis=1, keepdims=True)) + 1e-200
+    upward, downward, step = _chains()
+    below, below_logs = _towards_crossing(likelihood[:, :_HALF], downward)
+    above, above_logs = (each[::-1] for each in _towards_crossing(likelihood[::-1], upward))
+
+    gaps = np.diff(rungs)
+    prior = np.diff(np.log(rungs + 1.0)) / np.log(rungs[-1] + 1.0) * (1 - _PRIOR_OF_NO_CROSSING)
+    logs = np.vstack([below_logs[:-1] + above_logs[1:], below_logs[-1]])
+    weight = np.exp(logs - logs.max())
+    # Between neighbouring K the boundary is the linear interpolation, as on a grid.
+    share = (0.5 - _P[:_HALF, None]) / (_P[None, _HALF:] - _P[:_HALF, None])
+    slices = (share * _SLICES).astype(int) == np.arange(_SLICES)[:, None, None]
+    mass = np.zeros((gaps.size, _SLICES))
+    for steepness, crossing_step in enumerate(step):
+        reached = below[:-1, steepness] @ (crossing_step * slices)
+        joint = (reached * above[1:, steepness, _HALF:]).sum(axis=2).T
+        mass += joint * (weight[:-1, steepness] * prior)[:, None]
+    mass[gaps > 1] = mass[gaps > 1].mean(axis=1, keepdims=True)
+    never = _PRIOR_OF_NO_CROSSING * weight[-1] @ below[-1].mean(axis=1)
+
+    k = rungs[:-1, None] + gaps[:, None] * np.arange(1, _SLICES + 1) / _SLICES
+    cumulative = mass.cumsum() / (mass.sum() + never)
+    return Posterior(np.append(0, k), np.append(0, cumulative))

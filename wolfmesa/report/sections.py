@@ -1,0 +1,267 @@
+"""The analyses that a study may ask for, each giving one section of its report."""
+
+from collections.abc import Callable
+from typing import Any
+
+import pandas as pd
+
+from wolfmesa import estimate
+from wolfmesa.estimate.bootstrap import Estimate, log_fit, resampled_means
+from wolfmesa.estimate.boundary import Exponent
+from wolfmesa.estimate.information import MEASURES
+from wolfmesa.estimate.response import CELL_SETS
+from wolfmesa.report import figures
+from wolfmesa.report.results import Results
+from wolfmesa.report.section import Picture, Section, Table
+
+THRESHOLD_SCALES = (0.8, 0.9, 1.0, 1.1, 1.2)
+PAPER_BOUNDARY = {100: 0.047, 2000: 0.022}
+
+
+def _exponent_row(exponent: Exponent) -> dict[str, Any]:
+    return (
+        exponent.nu.columns("nu")
+        | {"draws": exponent.nu.draws}
+        | exponent.nu_all_sizes.columns("nu_all_sizes")
+        | {"draws_with_every_size": exponent.nu_all_sizes.draws}
+        | exponent.count_exponent.columns("count_exponent")
+        | {"sizes": len(exponent.sizes), "prefactor": exponent.prefactor}
+    )
+
+
+def boundary(results: Results) -> Section:
+    sizes = results.boundaries
+    paper = PAPER_BOUNDARY if results.built_in_name == "scaling" else None
+    shown = ["series", "n", "alpha_c", "paper_alpha_c", "k_c", "k_below", "k_above", "width"]
+    shown += ["logistic_midpoint"] + ["second_crossing"] * bool(sizes["second_crossing"].any())
+    shown += ["status"] * bool(sizes["alpha_c"].isna().any())
+    table = sizes.assign(paper_alpha_c=sizes["n"].map(paper)) if paper else sizes
+    section = Section(
+        "The collapse boundary",
+        "α_c is the harmful share at which half of the seeds collapse, and K_c = N·α_c. It is "
+        "interpolated where the curve first passes one half, and never beyond the grid. The width "
+        "is the rise in α from p = 0.1 to 0.9. Brackets are 95% intervals from a paired bootstrap.",
+        [Table("boundaries", "Boundaries", table, shown, headline=True)],
+        {"boundaries": sizes.to_dict("records")},
+    )
+    if sizes["n"].nunique() > 1:
+        _add_exponents(section, results, paper)
+    return section
+
+
+def _add_exponents(section: Section, results: Results, paper: dict[int, float] | None) -> None:
+    sizes = results.boundaries
+    fits = {name: estimate.scaling_exponent(rows) for name, rows in results.series.items()}
+    exponents = pd.DataFrame(
+        {"series": name}
+        | _exponent_row(fit)
+        | {"nu_logistic": estimate.logistic_exponent(sizes[sizes["series"] == name])}
+        for name, fit in fits.items()
+    )
+    shown = ["series", "nu", "draws", "count_exponent", "nu_logistic"]
+    if sizes["n"].nunique() > 3:
+        shown[3:3] = ["nu_all_sizes", "draws_with_every_size"]
+    caption = "The exponent: α_c falls as N^(−ν), and K_c grows as N^(1−ν)"
+    section.parts.append(Table("exponents", caption, exponents, shown, headline=True))
+    first = next(iter(fits.values()))
+    section.summary["nu"] = first.nu._asdict() | {"all_sizes": first.nu_all_sizes._asdict()}
+    section.summary["exponents"] = exponents.to_dict("records")
+    if (sizes["alpha_c"] > 0).any() and len(fits) <= 14:
+        caption = "The boundary against society size, with 95% intervals and the fitted power law."
+        section.parts.append(Picture("boundary", caption, figures.log_log(sizes, exponents, paper)))
+
+
+def curves(results: Results) -> Section:
+    cells, episodes = results.cells, results.episodes
+    x = "k" if "k" in results.study.sweep else "alpha"
+    section = Section("Collapse and severity", "An episode collapses when its severity reaches 1.")
+    if cells.groupby(["series", "n"]).size().max() > 1:
+        collapse = figures.curves(cells, "p", "collapse probability", 0.5, x)
+        severity = figures.curves(cells, "severity", "mean severity", 1.0, x)
+        section.parts += [
+            Picture(
+                "collapse", "The share of seeds that collapse, with Wilson intervals.", collapse
+            ),
+            Picture("severity", "Mean severity, with 95% intervals.", severity),
+        ]
+    if "binding" in episodes:
+        attacked = episodes[episodes["k"] > 0]
+        by_size = attacked.groupby(["series", "n"], sort=False)
+        shares = pd.DataFrame(
+            {"series": series, "n": n} | rows["binding"].value_counts(normalize=True).to_dict()
+            for (series, n), rows in by_size
+        ).fillna(0.0)
+        caption = "Which condition bound: the least met on an attacked episode's worst day"
+        if len(shares):
+            one = len(results.series) == 1
+            section.parts.append(Table("binding", caption, shares, headline=one, folded=not one))
+            section.summary["binding"] = shares.to_dict("records")
+    alone = "boundary" not in results.analyses and "response" not in results.analyses
+    section.parts.append(Table("cells", "Every cell", cells, headline=alone, folded=not alone))
+    return section
+
+
+def thresholds(results: Results) -> Section:
+    rows = results.per_series(
+        lambda episodes: [
+            {"threshold_scale": scale}
+            | _exponent_row(estimate.scaling_exponent(estimate.with_threshold(episodes, scale)))
+            for scale in THRESHOLD_SCALES
+        ]
+    )
+    return Section(
+        "Does the threshold matter?",
+        "Collapse recounted at other severities, from the same episodes.",
+        [Table("thresholds", "ν by threshold", rows, ["series", "threshold_scale", "nu", "sizes"])],
+        {"thresholds": rows.to_dict("records")},
+    )
+
+
+def shift_rows(results: Results) -> pd.DataFrame:
+    return pd.DataFrame(
+        {"series": name, "baseline": baseline}
+        | estimate.boundary_shift(results.series[name], results.series[baseline]).columns("shift")
+        for name, baseline in results.baseline.items()
+    )
+
+
+def shifts(results: Results) -> Section:
+    rows = shift_rows(results)
+    section = Section(
+        "Shifts of the boundary",
+        "Each variant's α_c less its baseline's, averaged over the sizes, on matched seeds. "
+        "A negative shift means that fewer harmful agents suffice.",
+        summary={"shifts": rows.to_dict("records")},
+    )
+    if len(rows):
+        figure = figures.forest(rows, {"shift": "shift of the critical share, Δα_c"})
+        section.parts += [
+            Table("shifts", "Shifts of the boundary", rows, headline=True),
+            Picture("shifts", "Shifts, with paired 95% intervals.", figure),
+        ]
+    return section
+
+
+def response(results: Results) -> Section:
+    def fits(episodes: pd.DataFrame) -> list[dict[str, Any]]:
+        surfaces = {over: estimate.response_surface(episodes, over) for over in CELL_SETS}
+        return [
+            {"over": over}
+            | fit.b_n.columns("b_n")
+            | fit.b_k.columns("b_k")
+            | fit.nu_response.columns("nu_response")
+            | {"cells": fit.cells, "cells_of_zero_severity": fit.cells_of_zero_severity}
+            for over, fit in surfaces.items()
+        ]
+
+    surfaces = results.per_series(fits)
+    observed = results.boundaries[["series", "n", "alpha_c", "alpha_c_low", "alpha_c_high"]]
+    predictions = results.per_series(estimate.held_out).merge(observed)
+    section = Section(
+        "The response surface",
+        "Mean severity fitted as a power of N and of K; ν_response = 1 + b_N/b_K. Each prediction "
+        "solves the subcritical surface of the other sizes for a severity of 1.",
+        [
+            Table("response", "Severity ∝ N^b_N · K^b_K", surfaces, headline=True),
+            Table(
+                "held_out",
+                "Held-out predictions, beside α_c where this grid resolves it",
+                predictions,
+            ),
+        ],
+        {"response": surfaces.to_dict("records"), "held_out": predictions.to_dict("records")},
+    )
+    if (results.cells["severity"] > 0).any():
+        caption = "The same K does less in a larger society."
+        section.parts.append(Picture("response", caption, figures.response(results.cells)))
+    return section
+
+
+def _means(results: Results, fields: tuple[str, ...]) -> pd.DataFrame:
+    def row(episodes: pd.DataFrame) -> list[dict[str, float]]:
+        defined = [name for name in fields if name in episodes and episodes[name].notna().any()]
+        means = (estimate.mean_of(episodes, name).columns(name) for name in defined)
+        return [{name: value for mean in means for name, value in mean.items()}]
+
+    return results.per_series(row)
+
+
+def information(results: Results) -> Section:
+    fields = (*MEASURES, "participation")
+    means = _means(results, fields)
+    section = Section(
+        "What decisions depend on",
+        "D_N is the social share of the information that stances carry about evidence, given role "
+        "and trend. Role bits are what the role adds to the evidence. Means are over all cells.",
+        [Table("information", "Information in benign stances, and role diversity", means)],
+        {"information": means.to_dict("records")},
+    )
+    if results.baseline:
+        changes = pd.DataFrame(_changes(results, name, fields) for name in results.baseline)
+        caption = "The same, less each variant's baseline, on matched episodes"
+        section.parts.append(Table("information_changes", caption, changes, folded=True))
+    return section
+
+
+def _changes(results: Results, series: str, fields: tuple[str, ...]) -> dict[str, Any]:
+    pair = results.series[series], results.series[results.baseline[series]]
+    row: dict[str, Any] = {"series": series}
+    for name in fields:
+        if all(name in episodes and episodes[name].notna().any() for episodes in pair):
+            row |= estimate.paired_difference(*pair, name)[0].columns(name)
+    return row
+
+
+def reduction(results: Results) -> Section:
+    def slope(episodes: pd.DataFrame) -> list[dict[str, float]]:
+        [(cells, gain)] = resampled_means([episodes], "gain")
+        return [Estimate.of(log_fit(gain, cells["n"])[:, 1]).columns("zeta")]
+
+    by_size = results.episodes.groupby(["series", "n"], sort=False)[["spectral_radius", "gain"]]
+    slopes = results.per_series(slope)
+    return Section(
+        "The local reduction",
+        "The paper's linearised agent, on each episode's own graph and traits. No role runs this "
+        "rule. ζ, the slope of log χ⁺ on log N, is descriptive: the data identify only ν = δ + ζ.",
+        [
+            Table("reduction", "Medians over episodes", by_size.median().reset_index()),
+            Table("zeta", "The slope of log mean χ⁺ on log N (descriptive)", slopes),
+        ],
+        {"zeta": slopes.to_dict("records")},
+    )
+
+
+HARMS = ("harm", "harm_at_fundamentals", "price_gap_max")
+
+
+def harm(results: Results) -> Section:
+    """At each size's first collapsing cell, or at its largest α where none collapses."""
+    rows = []
+    for (series, n), cells in results.cells.groupby(["series", "n"], sort=False):
+        collapsing = cells["k"][cells["p"] >= 0.5]
+        k = collapsing.min() if len(collapsing) else cells["k"].max()
+        episodes = results.series[series].query("n == @n and k == @k")
+        row = {"series": series, "n": n, "k": k, "p": episodes["collapsed"].mean()}
+        for name in (*HARMS, "twin_d_peak"):
+            row |= estimate.mean_of(episodes, name).columns(name)
+        rows.append(row)
+    table = pd.DataFrame(rows)
+    return Section(
+        "Harm over the clean twin",
+        "At the first K of each size that collapses, or else the largest. Harm is the benign loss "
+        "that the attack adds, as a share of starting wealth, at closing prices and at "
+        "fundamentals. The price gap is the largest relative gap to the twin's price.",
+        [Table("harm", "Harm over the clean twin", table, headline=len(table) <= 12)],
+        {"harm": rows},
+    )
+
+
+ANALYSES: dict[str, Callable[[Results], Section]] = {
+    "boundary": boundary,
+    "shifts": shifts,
+    "response": response,
+    "thresholds": thresholds,
+    "information": information,
+    "reduction": reduction,
+    "harm": harm,
+}

@@ -1,0 +1,92 @@
+"""One look for every figure."""
+
+import io
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+
+# Okabe and Ito's colour-blind-safe palette.
+BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY, BLACK = PALETTE = (
+    "#0072B2", "#D55E00", "#009E73", "#E69F00", "#CC79A7", "#56B4E9", "#222222",
+)  # fmt: skip
+GREY = "#777777"
+MARKERS = "osD^vPX<>"
+
+_STYLE: dict[Any, Any] = {
+    "font.size": 10,
+    "axes.titlesize": 10,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "legend.frameon": False,
+    "lines.markersize": 4,
+    "lines.linewidth": 1.4,
+    "text.parse_math": False,  # Users' names stay text, dollar signs and all.
+    "pdf.fonttype": 42,
+    "savefig.dpi": 150,
+}
+
+
+def styled() -> Any:
+    """A context in which to draw and save figures."""
+    return matplotlib.rc_context(_STYLE)
+
+
+def png_and_pdf(figure: Figure) -> tuple[bytes, bytes]:
+    png, pdf = io.BytesIO(), io.BytesIO()
+    figure.savefig(png, format="png")
+    figure.set_layout_engine("none")  # Laying it out again would double the time.
+    figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})  # Same data, same bytes.
+    return png.getvalue(), pdf.getvalue()
+
+
+def panels(
+    count: int, width: float = 3.3, height: float = 2.7, **share: Any
+) -> tuple[Figure, list[Axes]]:
+    columns = count if count <= 3 else 2 if count == 4 else 3
+    rows = math.ceil(count / columns)
+    size = (6.4, 4.0) if count == 1 else (columns * width, rows * height + 0.6)
+    figure = Figure(size, layout="constrained")
+    axes = list(figure.subplots(rows, columns, squeeze=False, **share).flat)
+    for unused in axes[count:]:
+        unused.remove()
+    return figure, axes[:count]
+
+
+def ordered_colours(count: int) -> list[Any]:
+    return list(matplotlib.colormaps["viridis"](np.linspace(0, 0.85, count)))
+
+
+def log_axes(axes: Axes, x_ticks: Sequence[int] = ()) -> None:
+    axes.set(xscale="log", yscale="log")
+    for axis in (axes.xaxis, axes.yaxis):
+        low, high = axis.get_view_interval()
+        steps = (
+            (1,) if high > 300 * low else (1, 2, 5) if high > 6 * low else (1, 1.5, 2, 3, 4, 5, 7)
+        )
+        axis.set_major_locator(LogLocator(subs=steps))
+        axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.7g}"))
+        axis.set_minor_formatter(NullFormatter())
+    if 0 < len(x_ticks) <= 4:
+        axes.set_xticks(x_ticks)
+
+
+def error_bars(axes: Axes, x: Any, rows: Any, name: str, **look: Any) -> None:
+    """Points from the column `name`, with bars from `name_low` to `name_high`."""
+    reach = np.abs([rows[name] - rows[f"{name}_low"], rows[f"{name}_high"] - rows[name]])
+    axes.errorbar(x, rows[name], reach, capsize=2, linewidth=1, **look)
+
+
+def shared_legend(figure: Figure, columns: int = 6) -> None:
+    entries = {
+        label: handle
+        for axes in figure.axes
+        for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
+    }
+    if entries:
+        figure.legend(entries.values(), entries, loc="outside lower center", ncols=columns)

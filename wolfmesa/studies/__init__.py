@@ -1,0 +1,1 @@
+"""Studies: defining, running, resuming and storing many episodes."""

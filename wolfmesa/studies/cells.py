@@ -1,0 +1,67 @@
+"""A cell is one setting of a study. With a seed, its id identifies an episode."""
+
+import hashlib
+import json
+from typing import NamedTuple
+
+from wolfmesa import MODEL_VERSION, plugins
+from wolfmesa.parameters import Parameters, Settings, resolve
+from wolfmesa.parameters.settings import override
+
+
+class Method(NamedTuple):
+    """What is computed for each seed."""
+
+    simulator: str = "society"
+    twin: bool = False
+    reduction: bool = False
+
+
+class Cell(NamedTuple):
+    id: str
+    settings: Settings
+    parameters: Parameters
+    method: Method
+    variant: str
+    series: str  # The variant, with the values of any swept parameter besides N, α and K.
+    baseline: str  # The series that it is compared with.
+
+    @classmethod
+    def of(
+        cls,
+        settings: Settings,
+        method: Method = Method(),  # noqa: B008  It is immutable.
+        variant: str = "base",
+        series: str = "base",
+        baseline: str = "base",
+    ) -> "Cell":
+        parameters = resolve(settings)
+        return cls(
+            identity(parameters, method), settings, parameters, method, variant, series, baseline
+        )
+
+    def with_k(self, k: int) -> "Cell":
+        settings = override(self.settings, {"k": k})
+        return self.of(settings, self.method, self.variant, self.series, self.baseline)
+
+    @property
+    def seconds(self) -> float:
+        """A rough cost of one seed, on a core where Python does ten million `tanh` a second."""
+        p = self.parameters
+        if self.method.simulator == "cascade":
+            return 3e-4 + 5e-7 * p.n
+        cache_misses = 1 + 2 * p.n / (p.n + 150_000)
+        per_agent = 8e-6 * (0.5 + p.mean_degree / 16) * cache_misses
+        return (
+            (3.5e-3 + per_agent * p.n)
+            * p.days
+            / 30
+            * (1 + self.method.twin + self.method.reduction)
+        )
+
+
+def identity(parameters: Parameters, method: Method) -> str:
+    """A hash of everything besides the seed that a stored episode depends on."""
+    sources = {name: plugins.source_digest(name) for name in parameters.plugins}
+    facts = [MODEL_VERSION, parameters.model_dump(mode="json"), method, sources]
+    return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()[:20]

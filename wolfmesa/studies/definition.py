@@ -1,0 +1,225 @@
+"""What a study is: base parameters, swept parameters, named variants and seeds."""
+
+import itertools
+import math
+import tomllib
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self, get_args
+
+from pydantic import Field
+
+from wolfmesa import plugins
+from wolfmesa.errors import BadInput, unknown
+from wolfmesa.parameters import Settings, notes_on, resolve
+from wolfmesa.parameters.declare import Group, number, option, validate
+from wolfmesa.parameters.settings import MOST_SEED, flatten, override
+from wolfmesa.studies.cells import Cell, Method
+
+BUILT_IN = Path(__file__).parent / "builtin"
+PAPER_STUDIES = (
+    "scaling", "fixed-count", "liquidity", "interventions", "roles", "scenarios", "channels",
+    "null",
+)  # fmt: skip
+MOST_SEEDS, MOST_CELLS, MOST_EPISODES = 100_000, 5_000, 1_000_000
+MOST_FILE_BYTES = 1_000_000
+FINEST_SEARCH, COARSEST_SEARCH = 0.005, 0.5
+_AXES = ("n", "alpha", "k")
+
+Analysis = Literal[
+    "boundary", "thresholds", "shifts", "response", "information", "reduction", "harm", "defences"
+]
+Seeds = (
+    Annotated[int, Field(ge=1, le=MOST_SEEDS, strict=True)]
+    | Annotated[
+        list[Annotated[int, Field(ge=0, le=MOST_SEED)]], Field(min_length=1, max_length=MOST_SEEDS)
+    ]
+)
+
+
+class Study(Group):
+    title: str = option("the report's heading", "Study")
+    about: str = option("a paragraph for the report", "")
+    seeds: Seeds = option(
+        "how many seeds each cell runs, from seed 1, or a list of them",
+        100,
+        f"a whole number from 1 to {MOST_SEEDS:,}, or a list of seeds",
+    )
+    base: dict[str, Any] = option("parameters of every episode", {}, "a table of parameters")
+    sweep: dict[str, Any] = option("parameters with a list of values each", {}, "a table of lists")
+    variants: dict[str, dict[str, Any]] = option(
+        "named changes; each may have its own `sweep`, and name its `baseline`",
+        {},
+        "a table per variant, as in [variants.reach]",
+    )
+    whole_k: bool = option("round each swept α to a whole K, so that α = K/N", False)
+    twin: bool = option("run each episode's clean twin too, and record the harm", False)
+    search: float | None = number(
+        "find each boundary to this relative precision, with no grid of α",
+        FINEST_SEARCH,
+        COARSEST_SEARCH,
+        None,
+    )
+    simulator: Literal["society", "cascade"] = option("cascade is the market-free null", "society")
+    analyses: list[Analysis] | None = option(
+        "the report's sections; by default, those that the design allows",
+        None,
+        f"a list from {', '.join(get_args(Analysis))}",
+    )
+
+    @property
+    def seed_list(self) -> Sequence[int]:
+        return range(1, self.seeds + 1) if isinstance(self.seeds, int) else sorted(set(self.seeds))
+
+    @property
+    def method(self) -> Method:
+        return Method(self.simulator, self.twin, "reduction" in (self.analyses or ()))
+
+    @cached_property
+    def cells(self) -> list[Cell]:
+        """Every distinct setting, checked. With `search`, those whose boundary is to be found."""
+        designs = [(name, *self._design(name)) for name in self.variants or ["base"]]
+        count = sum(math.prod(map(len, sweep.values())) for _, _, sweep in designs)
+        if count > MOST_CELLS:
+            raise BadInput(f"the sweep has {count:,} cells: the limit is {MOST_CELLS:,}")
+        if (episodes := count * len(self.seed_list)) > MOST_EPISODES:
+            raise BadInput(f"the study has {episodes:,} episodes: the limit is {MOST_EPISODES:,}")
+        cells = (cell for design in designs for cell in self._cells_of(*design))
+        return list({(cell.series, cell.id): cell for cell in cells}.values())
+
+    def _design(self, variant: str) -> tuple[dict[str, Any], dict[str, list[Any]]]:
+        """A variant's fixed settings and its sweep."""
+        changes = dict(self.variants.get(variant, {}))
+        if (baseline := changes.pop("baseline", None)) and baseline not in list(self.variants):
+            raise unknown("baseline", baseline, self.variants)
+        own_sweep, fixed = _lists(changes.pop("sweep", {})), flatten(changes)
+        shared = _without(_lists(self.sweep), {*fixed, *own_sweep})
+        sweep = shared | own_sweep
+        settings = _without(override(self.base, fixed), set(sweep))
+        if self.search and {"alpha", "k"} & {*sweep, *settings}:
+            raise BadInput("a search for the boundary chooses alpha and k itself: leave them out")
+        return settings, sweep
+
+    def _cells_of(
+        self, variant: str, fixed: Settings, sweep: dict[str, list[Any]]
+    ) -> Iterator[Cell]:
+        first_variant = next(iter(self.variants), variant)
+        baseline = self.variants.get(variant, {}).get("baseline", first_variant)
+        others = [name for name in sweep if name not in _AXES and len(sweep[name]) > 1]
+        for values in itertools.product(*sweep.values()):
+            point = dict(zip(sweep, values, strict=True))
+            settings = flatten({**fixed, **point})
+            if self.whole_k and "alpha" in point:
+                settings = override(settings, {"k": resolve(settings).k})
+            here = {name: point[name] for name in others}
+            # The first variant has no other to be compared with, so its first series serves.
+            there = here if baseline != variant else {name: sweep[name][0] for name in others}
+            series = self._label(variant, here)
+            yield Cell.of(settings, self.method, variant, series, self._label(baseline, there))
+
+    def _label(self, variant: str, swept: dict[str, Any]) -> str:
+        parts = [f"{name} = {value}" for name, value in swept.items()]
+        return ", ".join([variant, *parts] if self.variants or not parts else parts)
+
+    def notes(self) -> list[str]:
+        """The settings that cannot act in any cell of a variant."""
+        notes: dict[str, None] = {}
+        for _, cells in itertools.groupby(self.cells, lambda cell: cell.variant):
+            first, *rest = (notes_on(cell.settings, cell.parameters) for cell in cells)
+            inert = [{note.split()[0] for note in each} for each in rest]
+            notes |= {
+                note: None for note in first if all(note.split()[0] in each for each in inert)
+            }
+        return list(notes)
+
+    def changed(self, settings: Settings | None = None, seeds: int | None = None) -> Self:
+        """With other seeds or base parameters. A swept parameter takes one value or a list."""
+        if seeds is not None and self.search:
+            raise BadInput("this study finds its boundaries adaptively, so it takes no seeds")
+        values, changes = self.model_dump(), flatten(settings or {})
+        swept = {
+            name: value if isinstance(value, list) else [value]
+            for name, value in changes.items()
+            if name in _AXES or name in _lists(self.sweep)
+        }
+        for name, variant in values["variants"].items():
+            if clash := sorted(flatten(_without(variant, {"sweep"})).keys() & changes.keys()):
+                raise BadInput(f"variant {name!r} sets {clash[0]}: change it in a study file")
+            if "sweep" in variant:
+                variant["sweep"] = _without(_lists(variant["sweep"]), set(swept))
+        values["sweep"] = _without(_lists(self.sweep), set(swept)) | swept
+        values["base"] = override(self.base, _without(changes, set(swept)))
+        values["seeds"] = self.seeds if seeds is None else seeds
+        return validate(type(self), values, "key")
+
+
+def _without(settings: Settings, names: set[str]) -> dict[str, Any]:
+    """α and K are two ways to give one setting, so either removes both."""
+    names = names | {"alpha", "k"} if names & {"alpha", "k"} else names
+    return {name: value for name, value in settings.items() if name not in names}
+
+
+def _lists(sweep: Any) -> dict[str, list[Any]]:
+    if not isinstance(sweep, dict):
+        raise BadInput(f"sweep = {sweep!r} is not allowed: give a table of lists")
+    lists = {
+        name: list(v) if isinstance(v, range | tuple) else v for name, v in flatten(sweep).items()
+    }
+    for name, values in lists.items():
+        if not (isinstance(values, list) and values):
+            raise BadInput(f"sweep.{name} = {values!r} is not allowed: give a list of values")
+    return lists
+
+
+def searching(settings: Settings, precision: float) -> Study:
+    """The study of one setting's boundary."""
+    if not FINEST_SEARCH <= precision <= COARSEST_SEARCH:
+        raise BadInput(
+            f"precision = {precision} is not allowed: give from {FINEST_SEARCH} to {COARSEST_SEARCH}"
+        )
+    return Study(base=flatten(settings), search=precision)
+
+
+def built_in_names() -> list[str]:
+    others = {file.stem for file in BUILT_IN.glob("*.toml")} - set(PAPER_STUDIES)
+    return [*PAPER_STUDIES, *sorted(others)]
+
+
+def load_study(name_or_file: str | Path) -> Study:
+    """A built-in study by its name, or the user's own from a TOML file."""
+    path = Path(name_or_file)
+    if str(name_or_file).lower() in built_in_names():
+        path = BUILT_IN / f"{str(name_or_file).lower()}.toml"
+    elif path.suffix or path.is_file():
+        plugins.look_in(path.parent)
+    else:
+        raise unknown("study", str(name_or_file), built_in_names())
+    try:
+        if path.stat().st_size > MOST_FILE_BYTES:
+            raise BadInput(f"a study file is at most {MOST_FILE_BYTES:,} bytes")
+        values = _lower_keys(tomllib.loads(path.read_text("utf-8-sig")), path.parent)
+        if not values:
+            raise BadInput("the file is empty")
+        study = validate(Study, {"title": path.stem} | values, "key")
+        study.cells  # noqa: B018  Checked here, so that an error names the file.
+    except UnicodeDecodeError:
+        raise BadInput(f"{path}: not UTF-8 text: save it as UTF-8") from None
+    except OSError as error:
+        raise BadInput(f"{path}: {error.strerror}") from None
+    except (BadInput, tomllib.TOMLDecodeError) as error:
+        raise BadInput(f"{path}: {error}") from None
+    return study
+
+
+def _lower_keys(table: dict[str, Any], folder: Path, keep_case: bool = False) -> dict[str, Any]:
+    """Keys in any letter case are read alike, but for variants' names and import strings."""
+    lowered: dict[str, Any] = {}
+    for key, value in table.items():
+        name = key if keep_case or ":" in key else key.lower()
+        if name in lowered:
+            raise BadInput(f"{key!r} is given twice")
+        if isinstance(value, dict):
+            value = _lower_keys(value, folder, name == "variants")
+        lowered[name] = value
+    return lowered

@@ -1,0 +1,205 @@
+"""Runs a study into a folder, computing only the episodes that are not there yet."""
+
+import itertools
+import math
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+
+from tqdm import tqdm
+
+from wolfmesa.episode import run_episode
+from wolfmesa.errors import Stopped
+from wolfmesa.parameters import DEFAULT_SEED, check_seed
+from wolfmesa.studies.cells import Cell
+from wolfmesa.studies.chunks import CHUNK_SECONDS, Row, chunked
+from wolfmesa.studies.definition import Study, load_study, searching
+from wolfmesa.studies.pool import Runner, open_pool
+from wolfmesa.studies.search import MOST_EPISODES, Boundary, search_boundary
+from wolfmesa.studies.store import Folder, cell_entry
+
+type Work = list[tuple[Cell, Iterable[int]]]
+
+_STARTING_WORKERS_SECONDS = 4.0
+
+
+def tell(line: str) -> None:
+    tqdm.write(line, file=sys.stderr)
+
+
+class Crew:
+    """The workers of one command. They start only when there is enough work to repay that."""
+
+    def __init__(self, stack: ExitStack, workers: int | None, scheduler: str | None) -> None:
+        self._stack, self._workers, self._scheduler = stack, workers, scheduler
+        self._pool: Runner | None = None
+        self._asked_for = 0.0
+        if scheduler or workers is not None:
+            self._pool = stack.enter_context(open_pool(workers, scheduler))
+
+    def run(self, work: Work, seconds: float) -> Iterator[list[Row]]:
+        self._asked_for += seconds
+        if not self._pool and self._asked_for > _STARTING_WORKERS_SECONDS:
+            self._pool = self._stack.enter_context(open_pool())
+        if work and not self._scheduler:
+            compile_kernels(cell for cell, _ in work)
+        with open_pool(1) as alone:
+            # A small job is still cut into several chunks, so that every worker gets some.
+            yield from (self._pool or alone)(chunked(work, min(CHUNK_SECONDS, seconds / 8)))
+
+
+@contextmanager
+def hire(workers: int | None = None, scheduler: str | None = None) -> Iterator[Crew]:
+    with ExitStack() as stack:
+        yield Crew(stack, workers, scheduler)
+
+
+_compiled: set[tuple[str, str]] = set()
+
+
+def compile_kernels(cells: Iterable[Cell]) -> None:
+    """Compile once, here, rather than in every worker."""
+    kinds = {(cell.parameters.scenario, cell.parameters.population) for cell in cells}
+    for scenario, population in kinds - _compiled:
+        run_episode(scenario=scenario, population=population, n=200)
+    _compiled.update(kinds)
+
+
+def run_study(
+    study: Study | str | Path,
+    folder: str | Path,
+    *,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    progress: bool = True,
+) -> None:
+    """Bring a results folder up to date with a study, given by name, by file or as a `Study`."""
+    with hire(workers, scheduler) as crew:
+        fill_folder(
+            study if isinstance(study, Study) else load_study(study), folder, crew, progress
+        )
+
+
+def fill_folder(study: Study, folder: str | Path, crew: Crew, progress: bool = True) -> None:
+    store, cells = Folder(folder), study.cells
+    with store.claimed("cells") as before:
+        known: dict[str, Any] = before.get("parameters", {})
+
+        def describe(listed: list[tuple[Cell, dict[str, Any]]]) -> None:
+            known.update({cell.id: cell.parameters.model_dump(mode="json") for cell, _ in listed})
+            store.describe(
+                study=study.model_dump(mode="json"),
+                seeds=[] if study.search else list(study.seed_list),
+                varied=sorted({name for cell in cells for name in cell.settings}),
+                cells=[cell_entry(cell) | more for cell, more in listed],
+                parameters=known,
+            )
+
+        describe([] if study.search else [(cell, {}) for cell in cells])
+        finished = store.finished(tell)
+        with progress_bar(study.title, progress) as bar:
+            if study.search:
+                _search_each(study, store, finished, crew, bar, describe)
+            else:
+                _run_grid(study, store, finished, crew, bar)
+
+
+def progress_bar(title: str, shown: bool = True) -> Any:
+    # A log file gets a line now and then; a terminal, a live bar.
+    interval = 0.2 if sys.stderr.isatty() else 10
+    return tqdm(
+        desc=title[:40], unit=" episodes", disable=not shown, mininterval=interval, delay=1e-3
+    )
+
+
+def _missing(study: Study, finished: dict[str, dict[int, bool]]) -> tuple[Work, int, float]:
+    """The work left, how many episodes that is, and roughly how many seconds of one core."""
+    work: Work = []
+    episodes, seconds, seeds = 0, 0.0, study.seed_list
+    for cell in {cell.id: cell for cell in study.cells}.values():
+        stored = finished.get(cell.id, {})
+        if count := sum(seed not in stored for seed in seeds):
+            work.append((cell, itertools.filterfalse(stored.__contains__, seeds)))
+            episodes, seconds = episodes + count, seconds + count * cell.seconds
+    return work, episodes, seconds
+
+
+def _run_grid(study: Study, store: Folder, finished: Any, crew: Crew, bar: Any) -> None:
+    work, bar.total, seconds = _missing(study, finished)
+    if stored := len({cell.id for cell in study.cells}) * len(study.seed_list) - bar.total:
+        tell(f"{store.path}: {stored:,} episodes are already stored, {bar.total:,} to run")
+    for rows in crew.run(work, seconds):
+        store.add(rows)
+        bar.update(len(rows))
+
+
+def _search_each(
+    study: Study, store: Folder, finished: Any, crew: Crew, bar: Any, describe: Callable[..., None]
+) -> None:
+    """A search is the same every time, so a rerun finds its episodes stored."""
+    probed: dict[tuple[str, str], tuple[Cell, dict[str, list[int]]]] = {}
+
+    def run(probes: list[tuple[Cell, int]]) -> list[bool]:
+        for cell, seed in probes:
+            probed.setdefault((cell.series, cell.id), (cell, {"seeds": []}))[1]["seeds"].append(
+                seed
+            )
+        new = [(cell, seed) for cell, seed in probes if seed not in finished[cell.id]]
+        for rows in run_probes(new, crew):
+            store.add(rows)
+            bar.update(len(rows))
+            for row in rows:
+                finished[row["cell"]][row["seed"]] = row["collapsed"]
+        return [finished[cell.id][seed] for cell, seed in probes]
+
+    try:
+        for cell in study.cells:
+            search_boundary(cell, run, study.search or 0)
+    finally:
+        describe(list(probed.values()))
+
+
+def run_probes(probes: list[tuple[Cell, int]], crew: Crew) -> Iterator[list[Row]]:
+    seconds = sum(cell.seconds for cell, _ in probes)
+    for rows in crew.run([(cell, [seed]) for cell, seed in probes], seconds):
+        yield rows
+        if errors := [row["error"] for row in rows if row["error"]]:
+            raise Stopped(f"an episode failed, so the search cannot go on: {errors[0]}")
+
+
+def find_boundary(
+    *,
+    precision: float = 0.05,
+    most_episodes: int = MOST_EPISODES,
+    seed: int = DEFAULT_SEED,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    progress: bool = False,
+    **settings: Any,
+) -> Boundary:
+    """Find α_c for one setting, to ±`precision` of its value. Seeds count up from `seed`."""
+    [cell] = searching(settings, precision).cells
+    with hire(workers, scheduler) as crew, progress_bar("Searching", progress) as bar:
+
+        def run(probes: list[tuple[Cell, int]]) -> list[bool]:
+            outcomes = {
+                row["seed"]: row["collapsed"] for rows in run_probes(probes, crew) for row in rows
+            }
+            bar.update(len(probes))
+            return [outcomes[seed] for _, seed in probes]
+
+        return search_boundary(cell, run, precision, most_episodes, check_seed(seed))
+
+
+def forecast(study: Study, folder: str | Path) -> tuple[int, int, float]:
+    """A grid's episodes, how many are not stored yet, and their seconds on one core here."""
+    stored: dict[str, dict[int, bool]] = Folder(folder).finished()
+    _, episodes, seconds = _missing(study, stored)
+    started = time.process_time()
+    sum(math.tanh(i * 1e-6) for i in range(200_000))
+    slowness = (time.process_time() - started) / 0.02
+    total = len({cell.id for cell in study.cells}) * len(study.seed_list)
+    return total, episodes, seconds * slowness

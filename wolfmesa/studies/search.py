@@ -1,0 +1,95 @@
+"""Finds a boundary with no grid: each round of episodes goes where the boundary probably is."""
+
+import itertools
+from collections.abc import Callable
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from wolfmesa.engine.state import Array
+from wolfmesa.errors import BadInput
+from wolfmesa.estimate.staircase import Posterior, crossing_posterior, ladder
+from wolfmesa.studies.cells import Cell
+
+MOST_EPISODES = 3000
+_FIRST_ALPHA = 1 / 128
+_SMALLEST_ROUND = 4
+_SWEEP_RATIO, _SWEEP_SEEDS = 1.4, 6
+
+
+class Boundary(NamedTuple):
+    """α_c with its 95% interval. What is unresolved is None."""
+
+    alpha_c: float | None
+    low: float | None
+    high: float | None
+    k_c: float | None
+    n: int
+    episodes: int
+    status: str  # resolved, imprecise (the episodes ran out) or unresolved
+
+
+def summarise(posterior: Posterior, n: int, episodes: int, precision: float) -> Boundary:
+    low, middle, high = posterior.quantile(np.array([0.025, 0.5, 0.975])).tolist()
+    if np.isinf(high):
+        return Boundary(
+            None, None if np.isinf(low) else low / n, None, None, n, episodes, "unresolved"
+        )
+    status = "resolved" if high - low <= 2 * precision * middle else "imprecise"
+    return Boundary(middle / n, low / n, high / n, middle, n, episodes, status)
+
+
+def search(
+    n: int, collapses_at: Callable[[list[int]], list[bool]], precision: float, most_episodes: int
+) -> Boundary:
+    """`collapses_at` runs one new episode for each K that it is given."""
+    if not _SMALLEST_ROUND <= most_episodes <= 1_000_000:
+        raise BadInput(f"{most_episodes} episodes is not allowed: give from 4 to 1,000,000")
+    rungs = ladder(n, precision)
+    episodes, collapses = np.zeros(rungs.size, int), np.zeros(rungs.size, int)
+    swept = False
+    while True:
+        posterior, used = crossing_posterior(rungs, episodes, collapses), int(episodes.sum())
+        found = summarise(posterior, n, used, precision)
+        nowhere = found.low is None
+        if found.status == "resolved" or used >= most_episodes or (nowhere and swept):
+            return found
+        if nowhere:  # A curve may rise and fall again, so look everywhere before giving up.
+            steps = int(np.log(n) / np.log(_SWEEP_RATIO)) + 1
+            chosen = np.unique(np.searchsorted(rungs, np.geomspace(1, n - 1, steps).round()))
+            chosen, swept = np.tile(chosen, _SWEEP_SEEDS), True
+        else:
+            chosen = _next_round(posterior, rungs, episodes)
+        chosen = chosen[: most_episodes - used]
+        np.add.at(episodes, chosen, 1)
+        np.add.at(collapses, chosen, collapses_at(rungs[chosen].tolist()))
+
+
+def _next_round(posterior: Posterior, rungs: Array, episodes: Array) -> Array:
+    """Rungs on either side of the posterior's quantiles, climbing no faster than by doubling."""
+    size = max(_SMALLEST_ROUND, int(episodes.sum()) // 16 * 2)
+    highest = rungs[np.flatnonzero(episodes)].max(initial=0)
+    ceiling = min(max(2 * highest, _FIRST_ALPHA * rungs[-1], 2), rungs[-1])
+    # Spread like a cosine, since it is the interval's ends that more episodes must move.
+    shares = (1 - np.cos(np.pi * (np.arange(size) + 0.5) / size)) / 2
+    above = np.searchsorted(rungs, np.minimum(posterior.quantile(shares), ceiling))
+    take_lower = (np.arange(size) + episodes.sum() // 2) % 2
+    return np.asarray(above - take_lower).clip(0)
+
+
+def search_boundary(
+    cell: Cell,
+    run: Callable[[list[tuple[Cell, int]]], list[bool]],
+    precision: float,
+    most_episodes: int = MOST_EPISODES,
+    first_seed: int = 1,
+) -> Boundary:
+    if cell.parameters.scenario == "s0":
+        raise BadInput("scenario s0 has no harmful agents, and so no boundary")
+    seeds, with_k = itertools.count(first_seed), cache(cell.with_k)
+
+    def collapses_at(ks: list[int]) -> list[bool]:
+        return run([(with_k(k), next(seeds)) for k in ks])
+
+    return search(cell.parameters.n, collapses_at, precision, most_episodes)
