@@ -9,10 +9,12 @@ if TYPE_CHECKING:
     from wolfmesa.agents.observation import Message as Message
     from wolfmesa.agents.observation import Observation as Observation
     from wolfmesa.agents.observation import Order as Order
+    from wolfmesa.defences.base import Defence as Defence
     from wolfmesa.episode import Episode as Episode
     from wolfmesa.episode import harm_over_twin as harm_over_twin
     from wolfmesa.episode import run_episode as run_episode
     from wolfmesa.model import WolfSociety as WolfSociety
+    from wolfmesa.networks.reading import read_network as read_network
     from wolfmesa.parameters import Parameters as Parameters
     from wolfmesa.report.build import write_report as write_report
     from wolfmesa.studies.definition import Study as Study
@@ -32,6 +34,8 @@ _HOMES = {
     "Message": "agents.observation",
     "Observation": "agents.observation",
     "Order": "agents.observation",
+    "Defence": "defences.base",
+    "read_network": "networks.reading",
     "Episode": "episode",
     "harm_over_twin": "episode",
     "run_episode": "episode",

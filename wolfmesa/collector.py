@@ -29,6 +29,7 @@ class Collector(mesa.DataCollector):  # type: ignore[misc]
             "alpha": parameters.alpha,
             "realised_alpha": parameters.k / parameters.n,
             "seed": world.rules.seed,
+            "n_edges": world.network.neighbour.size // 2,
             "n_leaders": cast.count("leader"),
             "n_bots": cast.count("bot"),
             "n_traders": cast.count("trader"),

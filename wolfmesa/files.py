@@ -6,6 +6,8 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from wolfmesa import plugins
+
 if TYPE_CHECKING:
     import pandas as pd
 
@@ -27,15 +29,20 @@ def write_whole(path: Path, content: bytes | str) -> None:
 
 def to_json(value: Any) -> str:
     """Strict JSON, in which an undefined number is null."""
-    return json.dumps(_defined(value), indent=1, ensure_ascii=False) + "\n"
+    return json.dumps(_defined(value), indent=1, ensure_ascii=False, default=_named) + "\n"
+
+
+def _named(value: Any) -> str:
+    """A class, a path or a network."""
+    return str(plugins.name_of(value))
 
 
 def _defined(value: Any) -> Any:
     if type(value).__module__ == "numpy":
         value = value.tolist()
     if isinstance(value, dict):
-        return {key: _defined(each) for key, each in value.items()}
-    if isinstance(value, list | tuple):
+        return {plugins.name_of(key): _defined(each) for key, each in value.items()}
+    if isinstance(value, list | tuple | range):
         return [_defined(each) for each in value]
     return None if isinstance(value, float) and not math.isfinite(value) else value
 

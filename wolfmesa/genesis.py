@@ -6,9 +6,10 @@ from wolfmesa.agents.cast import Cast
 from wolfmesa.agents.promotion import TOP_UP_SHARE
 from wolfmesa.agents.spoofing import MOST_CYCLES
 from wolfmesa.agents.traits import individual_traits, typical_traits
-from wolfmesa.engine import decisions, draws, graphs, messages, network, readouts, state, trust
+from wolfmesa.engine import decisions, draws, messages, network, readouts, state, trust
 from wolfmesa.engine.state import ASSETS, DAYS_READABLE, INBOX_SIZE, Array
 from wolfmesa.engine.world import World
+from wolfmesa.networks.generators import graph_of
 from wolfmesa.parameters import Parameters
 from wolfmesa.parameters.tables import ASSET_NAMES
 
@@ -68,10 +69,6 @@ def build_world(p: Parameters, seed: int, cast: Cast) -> World:
 def _collapse_test(p: Parameters) -> state.CollapseTest:
     kind = {"s3": readouts.SPOOFING, "s4": readouts.WASHING}.get(p.scenario, readouts.PROMOTION)
     return state.CollapseTest(kind, **vars(p.cutoffs))
-
-
-def graph_of(p: Parameters, seed: int) -> Array:
-    return graphs.barabasi_albert(p.accounts, p.mean_degree, seed)
 
 
 def seat_agents(p: Parameters, seed: int, edges: Array) -> Array:

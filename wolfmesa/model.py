@@ -1,5 +1,6 @@
 """The society as a Mesa model: four phases a day."""
 
+import pkgutil
 import secrets
 import warnings
 from functools import cached_property
@@ -7,6 +8,7 @@ from typing import Any
 
 import numpy as np
 from mesa.time import Schedule
+from numpy.typing import ArrayLike
 
 from wolfmesa import memory
 from wolfmesa.agents import score
@@ -14,7 +16,7 @@ from wolfmesa.agents.base import SocietyAgent
 from wolfmesa.agents.cast import Cast
 from wolfmesa.agents.desk import Desk
 from wolfmesa.collector import Collector
-from wolfmesa.engine import delivery, evidence, exposure, market, messages, orders, trust
+from wolfmesa.engine import delivery, evidence, exposure, market, messages, orders, rewiring, trust
 from wolfmesa.errors import BadInput
 from wolfmesa.genesis import build_world
 from wolfmesa.mesa_view import LazyAgentsModel
@@ -48,6 +50,9 @@ class WolfSociety(LazyAgentsModel):
         for quarter, phase in enumerate(phases, 1):
             schedule = Schedule(interval=1.0, start=quarter / 4, count=self.parameters.days)
             self.schedule_recurring(phase, schedule)
+        self.attachments = [
+            pkgutil.resolve_name(name)(self) for name in self.parameters.attachments
+        ]
 
     def signals(self) -> None:
         """Agents update their trust, read their evidence, and take a stance on each asset."""
@@ -63,6 +68,8 @@ class WolfSociety(LazyAgentsModel):
 
     def communication(self) -> None:
         """Agents post, reshare and challenge, and the network delivers."""
+        if self.parameters.rewire_below:
+            self._adapt_network()
         self.cast.run("draft", self.world)
         messages.publish_drafts(self.world)
         self.cast.run("post", self.world)
@@ -87,6 +94,21 @@ class WolfSociety(LazyAgentsModel):
         self.day += 1
         self.running = self.day < self.parameters.days
         self.datacollector.collect(self)
+
+    def rewire(self, edges: ArrayLike) -> None:
+        """Between days, replace the network by these pairs of accounts. Trust carries over."""
+        pairs = np.asarray(edges, np.int32).reshape(-1, 2)
+        if pairs.size and not 0 <= pairs.min() <= pairs.max() < self.parameters.accounts:
+            raise BadInput(f"an edge joins accounts from 0 to {self.parameters.accounts - 1:,}")
+        self.world = rewiring.with_edges(self.world, pairs)
+        self.__dict__.pop("grid", None)
+
+    def _adapt_network(self) -> None:
+        p = self.parameters
+        if (
+            edges := rewiring.adapted_edges(self.world, p.rewire_below, p.rewire_chance)
+        ) is not None:
+            self.rewire(edges)
 
     def release(self) -> None:
         """Free the arrays now, not at the next garbage collection. The collector stays readable."""

@@ -1,10 +1,10 @@
 """`wolfmesa boundary`"""
 
-import warnings
 from argparse import Namespace
 
 import wolfmesa
 from wolfmesa.cli.parser import settings_from
+from wolfmesa.cli.study import introduce
 from wolfmesa.files import to_json
 from wolfmesa.parameters import check_seed
 from wolfmesa.studies.definition import searching
@@ -12,8 +12,8 @@ from wolfmesa.studies.definition import searching
 
 def main(options: Namespace) -> None:
     settings = settings_from(options)
-    for note in searching(settings, options.precision).notes():
-        warnings.warn(note, stacklevel=1)
+    study = searching(settings, options.precision)
+    introduce(study)
     found = wolfmesa.find_boundary(
         precision=options.precision,
         most_episodes=options.max_episodes,
@@ -24,7 +24,9 @@ def main(options: Namespace) -> None:
         **settings,
     )
     if options.json:
-        print(to_json(found._asdict()), end="")
+        network = study.cells[0].parameters.network
+        read = {"n_edges": len(network.edges), "network": network.facts} if network else {}
+        print(to_json(found._asdict() | read), end="")
         return
     cost = f"N = {found.n:,}, {found.episodes:,} episodes"
     if found.status == "unresolved" and found.low is None:

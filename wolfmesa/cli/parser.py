@@ -2,16 +2,22 @@
 
 import argparse
 import json
-from typing import Any, NoReturn
+import sys
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from wolfmesa import __version__
 from wolfmesa.errors import BadInput
+
+if TYPE_CHECKING:
+    from wolfmesa.parameters import Parameters
 
 SHORTCUTS = {
     "scenario": "s0 clean, s1 pump-and-dump (default), s2 scalping, s3 spoofing, s4 wash trading",
     "n": "the number of agents (1000)",
     "alpha": "the harmful share (0.03)",
     "k": "the number of harmful agents, instead of --alpha",
+    "network": "a file with your own network: an edge list, GraphML, GML or Matrix Market",
 }
 
 
@@ -63,7 +69,7 @@ def build_parser() -> Parser:
         return commands.add_parser(name, help=help, description=f"{help[0].upper()}{help[1:]}.")
 
     run = command("run", "run one episode")
-    add_settings(run, "scenario", "n", "alpha", "k")
+    add_settings(run, "scenario", "n", "alpha", "k", "network")
     run.add_argument("--seed", type=int, default=1, help="the random seed (1)")
     run.add_argument("--twin", action="store_true", help="also give the harm over the clean twin")
     run.add_argument("--json", action="store_true", help="print every field as JSON")
@@ -73,16 +79,16 @@ def build_parser() -> Parser:
     study.add_argument(
         "study", metavar="NAME|FILE.toml",
         help="scaling, fixed-count, liquidity, interventions, roles, scenarios, channels, null, "
-        "or your own file",
+        "audit, large-n, defences, or your own file",
     )  # fmt: skip
     add_study_options(study, "results/NAME")
-    add_settings(study)
+    add_settings(study, "network")
 
     reproduce = command("reproduce", "run every all-rule study of the paper, into one report")
     add_study_options(reproduce, "results/reproduce")
 
     boundary = command("boundary", "find the critical share α_c of one setting, with no grid")
-    add_settings(boundary, "scenario", "n")
+    add_settings(boundary, "scenario", "n", "network")
     boundary.add_argument(
         "--precision", type=float, default=0.05, help="half the interval, over α_c (0.05)"
     )
@@ -111,8 +117,13 @@ def settings_from(options: argparse.Namespace) -> dict[str, Any]:
     for name, text in given:
         if name in settings:
             raise BadInput(f"{name} is given twice")
-        settings[name] = value_of(text)
+        settings[name] = text if name == "network" else value_of(text)
     return settings
+
+
+def say_what_was_read(settings: "Iterable[Parameters]") -> None:
+    for network in dict.fromkeys(each.network for each in settings if each.network):
+        print(network.account(), file=sys.stderr)
 
 
 def value_of(text: str) -> Any:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import wolfmesa
-from wolfmesa.cli.parser import settings_from
+from wolfmesa.cli.parser import say_what_was_read, settings_from
 from wolfmesa.errors import BadInput
 from wolfmesa.files import to_csv, to_json, write_whole
 from wolfmesa.parameters import InertSettingWarning, check_seed, resolve
@@ -35,8 +35,11 @@ def main(options: Namespace) -> None:
         raise BadInput("--twin compares with idle = true, so leave idle out")
     if options.out:
         _check_folder(Path(options.out))
+    say_what_was_read([parameters])
     episode, twin = wolfmesa.run_episode(seed=seed, **settings), None
     fields = dict(episode.fields)
+    if parameters.network:
+        fields["network"] = parameters.network.facts
     if options.twin:
         with warnings.catch_warnings(action="ignore", category=InertSettingWarning):
             twin = wolfmesa.run_episode(seed=seed, **settings | {"idle": True})
@@ -59,6 +62,12 @@ def _summary(episode: "Episode", fields: dict[str, Any]) -> str:
         "harmful profit": f"{episode.harmful_profit:,.0f}",
         "messages": f"{episode.n_messages:,} sent, {episode.n_deliveries:,} delivered",
     }
+    if p.defence != "none":
+        lines["defence"] = (
+            f"{p.defence} muted {episode.harmful_accounts_muted:,} harmful and "
+            f"{episode.benign_accounts_muted:,} benign accounts, stopped "
+            f"{episode.relays_stopped:,} relays, halted {episode.trading_days_halted:,} asset-days"
+        )
     if "twin" in fields:
         lines["harm over the twin"] = _loss(fields["harm"], fields["harm_at_fundamentals"])
         lines["price gap to the twin"] = f"{fields['price_gap_max']:.0%} at its largest"

@@ -5,7 +5,7 @@ from argparse import Namespace
 from pathlib import Path
 
 import wolfmesa
-from wolfmesa.cli.parser import settings_from
+from wolfmesa.cli.parser import say_what_was_read, settings_from
 from wolfmesa.errors import Stopped
 from wolfmesa.studies.definition import Study, load_study
 
@@ -15,9 +15,14 @@ def main(options: Namespace) -> None:
     carry_out(study, Path(options.out or Path("results", Path(options.study).stem)), options)
 
 
-def carry_out(study: Study, folder: Path, options: Namespace) -> None:
+def introduce(study: Study) -> None:
+    say_what_was_read(cell.parameters for cell in study.cells)
     for note in study.notes():
         warnings.warn(note, stacklevel=1)
+
+
+def carry_out(study: Study, folder: Path, options: Namespace) -> None:
+    introduce(study)
     if options.dry_run:
         print_forecast({folder: study}, options)
         return

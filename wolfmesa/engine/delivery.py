@@ -47,12 +47,13 @@ def _send(world: World, relays: Array) -> None:
         sender = message.sender
         message.harmful = rules.benign <= (message.root if rules.count_reshares else sender)
         message.harmful |= rules.benign <= sender
+        message.muted = levers.muted[sender]
         if message.kind == RELAY:
             original = message_at(messages, message_id - 1)
             message.intensity = RELAYED_INTENSITY * original.intensity
             message.proof = original.proof + RELAYED_PROOF
             continue
-        if levers.muted[sender]:
+        if message.muted:
             tally.benign_messages_lost += sender < rules.benign
             message.intensity = message.proof = 0.0
             continue

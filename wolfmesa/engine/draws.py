@@ -18,8 +18,8 @@ type Dice = Any
 # Purposes. Add new ones at the end: renumbering changes every episode.
 (
     IDENTITY, GRAPH, PLACEMENT, ROLE, TRAITS, EVIDENCE, ATTENTION, STANCE, DRAFT, DELIVERY,
-    ORDER_SIZE, SPOOF, PRICE, FUNDAMENTAL, REWIRING, PLUGIN,
-) = range(16)  # fmt: skip
+    ORDER_SIZE, SPOOF, PRICE, FUNDAMENTAL, REWIRING, PLUGIN, CASCADE,
+) = range(17)  # fmt: skip
 
 _GUMBEL_COUNT = 2**12
 _GUMBEL_QUANTILES = -np.log(-np.log((np.arange(_GUMBEL_COUNT) + 0.5) / _GUMBEL_COUNT))
@@ -104,3 +104,8 @@ def distinct_bits(seed: int, purpose: int, count: int) -> NDArray[uint32]:
     for number in range(count):
         drawn[number] = bits(dice, number)
     return drawn
+
+
+def generator(seed: int, purpose: int) -> np.random.RandomState:
+    """For whole arrays of draws. NumPy promises never to change this generator's stream."""
+    return np.random.RandomState([purpose, seed & 0xFFFFFFFF, seed >> 32])

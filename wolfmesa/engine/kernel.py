@@ -3,6 +3,7 @@
 import hashlib
 import os
 import sys
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -61,16 +62,16 @@ def inlined[F: Callable[..., Any]](function: F) -> F:
 class _Announcer(event.Listener):  # type: ignore[misc]
     """Explains the long wait, once. A stray kernel or two, as for a new scenario, is no wait."""
 
-    compiled = 0
+    in_a_row, last_ended = 0, 0.0
 
     def on_start(self, compilation: Any) -> None:
         if compilation.data["dispatcher"] in _kernels:
-            self.compiled += 1
-            if self.compiled == 3:
+            self.in_a_row = self.in_a_row + 1 if time.monotonic() - self.last_ended < 3 else 1
+            if self.in_a_row == 4:
                 print("Compiling the simulation, once: under half a minute...", file=sys.stderr)
 
     def on_end(self, compilation: Any) -> None:
-        pass
+        self.last_ended = time.monotonic()
 
 
 event.register("numba:compile", _Announcer())

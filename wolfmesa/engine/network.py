@@ -23,6 +23,20 @@ def edge_list(network: Network) -> Array:
     return np.column_stack([owner[once], network.neighbour[once]]).astype(np.int32)
 
 
+@rule
+def find_edge(network: Network, account: int, neighbour: int) -> int:
+    """Its position in the account's row, or -1."""
+    low, end = np.int64(network.start[account]), np.int64(network.start[account + 1])
+    high = end
+    while low < high:
+        middle = (low + high) >> 1
+        if network.neighbour[middle] < neighbour:
+            low = middle + 1
+        else:
+            high = middle
+    return int(low) if low < end and network.neighbour[low] == neighbour else -1
+
+
 @kernel
 def _fill(network: Network, ends: Array, cursor: Array) -> None:
     start, neighbour, contact = network

@@ -29,7 +29,7 @@ def table(**columns: str) -> np.dtype[Any]:
 MESSAGE = table(
     sentiment="f4", intensity="f4", proof="f4", confidence="f4",
     pull="f4",  # The part of its salience that is the same for every reader.
-    sender="i4", root="i4", asset="u1", kind="u1", harmful="?",
+    sender="i4", root="i4", asset="u1", kind="u1", harmful="?", muted="?",
 )  # fmt: skip
 HOP = table(message="u4", receiver="u4", contact="i4", relayed="?")
 DELIVERY = table(message="u4", contact="i4")

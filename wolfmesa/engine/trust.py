@@ -14,6 +14,7 @@ from wolfmesa.engine import draws
 from wolfmesa.engine.elementary import clip, smaller
 from wolfmesa.engine.kernel import inlined, kernel, rule
 from wolfmesa.engine.messages import message_at
+from wolfmesa.engine.network import find_edge
 from wolfmesa.engine.state import DAYS_READABLE, Array, Network, Trust
 from wolfmesa.engine.world import World
 
@@ -76,17 +77,8 @@ def _slot(pairs: Array, pair: int) -> Any:
 
 @rule
 def contact_between(founding: Network, receiver: int, sender: int) -> Any:
-    low, end = np.int64(founding.start[sender]), np.int64(founding.start[sender + 1])
-    high = end
-    while low < high:
-        middle = (low + high) >> 1
-        if founding.neighbour[middle] < receiver:
-            low = middle + 1
-        else:
-            high = middle
-    if low < end and founding.neighbour[low] == receiver:
-        return founding.contact[low]
-    return np.int32(~np.int64(sender))
+    edge = find_edge(founding, sender, receiver)
+    return founding.contact[edge] if edge >= 0 else np.int32(~np.int64(sender))
 
 
 @rule

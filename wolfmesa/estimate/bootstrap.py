@@ -39,47 +39,59 @@ class Estimate(NamedTuple):
 
 
 def tidy(episodes: pd.DataFrame, outcome: str) -> pd.DataFrame:
-    """The columns n, alpha, k, seed and `outcome`, of the episodes that have that outcome."""
-    table = pd.DataFrame(episodes)
-    if outcome == "collapsed" and outcome not in table and "severity" in table:
-        table["collapsed"] = (table["severity"] >= 1).where(table["severity"].notna())
-    if "alpha" not in table and {"k", "n"} <= set(table):
-        table["alpha"] = table["k"] / table["n"]
-    if missing := [name for name in ("n", "alpha", "seed", outcome) if name not in table]:
+    """The columns n, alpha, k, seed and `outcome`, sorted, of the episodes with that outcome."""
+    wanted = {"n", "alpha", "k", "seed", "severity", outcome}
+    columns = {name: episodes[name] for name in wanted & set(episodes)}
+    if outcome == "collapsed" and outcome not in columns and "severity" in columns:
+        columns["collapsed"] = (columns["severity"] >= 1).where(columns["severity"].notna())
+    if "alpha" not in columns and {"k", "n"} <= columns.keys():
+        columns["alpha"] = columns["k"] / columns["n"]
+    if missing := [name for name in ("n", "alpha", "seed", outcome) if name not in columns]:
         raise BadInput(f"the table of episodes lacks the columns {', '.join(missing)}")
-    if "k" not in table:
-        table["k"] = (table["alpha"] * table["n"]).round().astype(int)
-    table = table[["n", "alpha", "k", "seed", outcome]].dropna().astype({outcome: float})
-    if table.empty:
+    n, alpha, seed = (columns[name].to_numpy() for name in ("n", "alpha", "seed"))
+    k = columns["k"].to_numpy() if "k" in columns else np.rint(alpha * n).astype(int)
+    values = columns[outcome].to_numpy(float, na_value=np.nan)
+    order = np.lexsort((seed, alpha, n))
+    order = order[~np.isnan(values[order])]
+    if not order.size:
         raise BadInput(f"no episode of the table has a value for {outcome}")
-    if table.duplicated(["n", "alpha", "seed"]).any():
+    n, alpha, seed = n[order], alpha[order], seed[order]
+    if not (_changes(n) | _changes(alpha) | _changes(seed)).all():
         raise BadInput("the table repeats an (n, alpha, seed): pass one variant at a time")
-    return table
+    return pd.DataFrame(
+        {"n": n, "alpha": alpha, "k": k[order], "seed": seed, outcome: values[order]}
+    )
+
+
+def _changes(column: Array) -> Array:
+    return np.append(True, column[1:] != column[:-1])
 
 
 def resampled_means(
     tables: list[pd.DataFrame], outcome: str, draws: int = DRAWS
 ) -> list[tuple[pd.DataFrame, Array]]:
     """Per table: its cells (n, alpha, k), sorted, and their mean outcomes as `[draw, cell]`."""
-    grids = [
-        tidy(table, outcome).pivot(index="seed", columns=["n", "alpha", "k"], values=outcome)
-        for table in tables
-    ]
-    joint = pd.concat(dict(enumerate(grids)), axis=1).sort_index().sort_index(axis=1)
-    present, values = joint.notna().to_numpy(float), joint.fillna(0).to_numpy(float)
-    with np.errstate(invalid="ignore"):
-        means = np.vstack([w @ values / (w @ present) for w in _weights(len(joint), draws)])
-    if len(joint) < 2:
-        means[1:] = np.nan  # One seed says nothing about spread.
-    owner = joint.columns.get_level_values(0)
-    return [
-        (joint[number].columns.to_frame(index=False), means[:, owner == number])
-        for number in range(len(tables))
-    ]
+    tables = [tidy(table, outcome) for table in tables]
+    seeds = np.unique(np.concatenate([table["seed"] for table in tables]))
+    resampled = []
+    for table in tables:
+        opens_cell = _changes(table["n"].to_numpy()) | _changes(table["alpha"].to_numpy())
+        place = np.searchsorted(seeds, table["seed"]), opens_cell.cumsum() - 1
+        values, present = np.zeros((2, seeds.size, opens_cell.sum()))
+        values[place], present[place] = table[outcome], 1
+        with np.errstate(invalid="ignore"):
+            means = np.vstack([w @ values / (w @ present) for w in _weights(seeds.size, draws)])
+        if seeds.size < 2:
+            means[1:] = np.nan  # One seed says nothing about spread.
+        cells = pd.DataFrame(
+            {name: table[name].to_numpy()[opens_cell] for name in ("n", "alpha", "k")}
+        )
+        resampled.append((cells, means))
+    return resampled
 
 
 def _weights(seeds: int, draws: int) -> Iterator[Array]:
-    """How often each seed is drawn, in blocks of draws."""
+    """How often each seed is drawn, in blocks of draws. The same every time, which pairs tables."""
     yield np.ones((1, seeds))
     rng, block = np.random.default_rng(0), max(1, _BLOCK // seeds)
     for done in range(0, draws, block):

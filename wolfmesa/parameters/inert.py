@@ -26,8 +26,13 @@ _CUTOFFS_USED_IN = {
 }
 _OF_INDIVIDUALS = (
     "precision_scale attention_scale noise_scale conformity_scale trust_scale proof_hidden "
-    "sender_shuffled delay count_reshares"
+    "sender_shuffled delay count_reshares rewire_below rewire_chance"
 )
+_DEFENCE_OPTIONS = {
+    "relay_limit": "defences.relay_cap",
+    "repetition_detector": "defences.streak_days defences.mute_days",
+    "circuit_breaker": "defences.halt_move defences.halt_days",
+}
 
 
 class InertSettingWarning(UserWarning):
@@ -71,8 +76,23 @@ def _causes(p: Parameters) -> Iterator[tuple[str, str]]:
             yield f"roles.{role}", f"there are no {role} agents"
         elif role != "value":
             yield f"roles.{role}.conformity", "only value agents use conformity"
+    yield from _causes_in_the_network(p)
+    for defence, options in _DEFENCE_OPTIONS.items():
+        if p.defence != defence and ":" not in p.defence:
+            yield options, f"it belongs to defence = {defence}"
     if p.n == 1000:
         yield "liquidity_exponent", "depth is D₀ at n = 1,000 whatever the exponent"
+
+
+def _causes_in_the_network(p: Parameters) -> Iterator[tuple[str, str]]:
+    if p.network:
+        yield "graph mean_degree mixing communities", "your own network is used as it is"
+    if p.graph not in ("small_world", "communities"):
+        yield "mixing", "only the small_world and communities graphs use it"
+    if p.graph != "communities":
+        yield "communities", "only the communities graph uses it"
+    if not p.rewire_below:
+        yield "rewire_chance", "rewire_below is 0, so nobody drops a neighbour"
 
 
 def inert_settings(parameters: Parameters) -> dict[str, str]:

@@ -2,15 +2,23 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_serializer, model_validator
 
 from wolfmesa.errors import BadInput, unknown
+from wolfmesa.networks.simple import MOST_AGENTS, MOST_EDGES
 from wolfmesa.parameters.declare import Group, number, option, positive
 from wolfmesa.parameters.scenarios import role_mix
-from wolfmesa.parameters.tables import MOST_DAYS, ROLE_NAMES, Assets, Cutoffs, Roles, Timetable
+from wolfmesa.parameters.tables import (
+    DEFENCE_NAMES,
+    MOST_DAYS,
+    ROLE_NAMES,
+    Assets,
+    Cutoffs,
+    DefenceOptions,
+    Roles,
+    Timetable,
+)
 
-MOST_AGENTS = 5_000_000
-MOST_EDGES = 50_000_000
 DEFAULT_ALPHA = 0.03
 IMPORT_STRING = "an import string, as in my_module:MyClass"
 
@@ -30,10 +38,28 @@ class Parameters(Group):
     k: int = number("K: the number of harmful agents, instead of α", 0, MOST_AGENTS - 1, 0)
     days: int = number("the length of an episode", 1, MOST_DAYS, 30)
 
+    graph: Literal["barabasi_albert", "small_world", "erdos_renyi", "communities"] = option(
+        "the kind of network; on any but the first, placement is random by default",
+        "barabasi_albert",
+    )
+    network: Any = option(
+        "your own network: N is its node count, with no silent accounts and random placement",
+        None,
+        "an edge list, GraphML, GML or Matrix Market file, or a networkx graph",
+    )
     mean_degree: int = number("reach: links per account", 2, 10_000, 8, multiple_of=2)
     silent_accounts: int = number("market makers' accounts, which only relay", 0, 1000, 3)
     placement: Literal["newest", "random", "hubs"] = option(
         "the nodes that harmful agents sit on", "newest"
+    )
+
+    mixing: float = number("small_world, communities: the share of links drawn anywhere", 0, 1, 0.1)
+    communities: int = number("how many communities of equal size", 1, MOST_AGENTS, 5)
+    rewire_below: float = number(
+        "agents drop a neighbour trusted less than this; 0 is never", 0, 1, 0.0
+    )
+    rewire_chance: float = number(
+        "the daily chance that an agent reviews its neighbours", 0, 1, 0.2
     )
 
     population: Literal["roles", "score"] = option("five role rules, or one score rule", "roles")
@@ -53,6 +79,12 @@ class Parameters(Group):
     )
     attack: str | None = option("your own class for every harmful agent", None, IMPORT_STRING)
     idle: bool = option("harmful agents do nothing: the episode's clean twin", False)
+
+    defence: str = option(
+        "what the platform or the exchange does; the oracle knows who is harmful",
+        "none",
+        f"one of {', '.join(DEFENCE_NAMES)}, or {IMPORT_STRING}",
+    )
 
     delivery_chance: float = number("the chance that a message reaches a neighbour", 0, 1, 0.6)
     relay_chance: float = number("the chance that a neighbour relays a bot's message", 0, 1, 0.25)
@@ -79,6 +111,20 @@ class Parameters(Group):
     assets: Assets = Assets()
     timetable: Timetable = Timetable()
     cutoffs: Cutoffs = Cutoffs()
+    defences: DefenceOptions = DefenceOptions()
+
+    @field_serializer("network")
+    def _network_by_content(self, network: Any) -> dict[str, Any] | None:
+        return network and {
+            "nodes": network.n,
+            "edges": len(network.edges),
+            "sha256": network.digest,
+        }
+
+    @property
+    def attachments(self) -> list[str]:
+        """Import strings of what the model calls with itself, once built, to extend it."""
+        return ["wolfmesa.defences.watch:Watch"] if self.defence != "none" else []
 
     @property
     def accounts(self) -> int:
@@ -87,13 +133,19 @@ class Parameters(Group):
     @property
     def plugins(self) -> list[str]:
         """The import strings of the user's own classes."""
-        return [name for name in (*self.role_mix, self.attack) if name and ":" in name]
+        return [
+            name for name in (*self.role_mix, self.attack, self.defence) if name and ":" in name
+        ]
 
     @model_validator(mode="after")
     def _complete_and_check(self) -> Self:
         self._settle_harmful_count()
         self._check_graph()
         self._check_roles()
+        if self.defence not in DEFENCE_NAMES and ":" not in self.defence:
+            raise unknown("defence", self.defence, DEFENCE_NAMES)
+        if self.attack is not None and ":" not in self.attack:
+            raise BadInput(f"attack = {self.attack!r} is not allowed: give {IMPORT_STRING}")
         if self.cutoffs.first_day >= self.days:
             raise BadInput(
                 f"days = {self.days} ends before severity counts: "
@@ -120,6 +172,14 @@ class Parameters(Group):
         vars(self).update(alpha=alpha, k=k)  # The group is frozen from here on.
 
     def _check_graph(self) -> None:
+        if self.network:
+            return
+        if self.graph == "communities" and self.n // self.communities <= self.mean_degree:
+            raise BadInput(
+                f"communities = {self.communities} makes each too small for mean_degree = "
+                f"{self.mean_degree}: with n = {self.n:,}, "
+                f"give at most {self.n // (self.mean_degree + 1):,}"
+            )
         if self.n <= self.mean_degree:
             raise BadInput(
                 f"n = {self.n} is too small for mean_degree = {self.mean_degree}: "

@@ -6,6 +6,7 @@ from typing import Any
 
 from wolfmesa import plugins
 from wolfmesa.errors import BadInput
+from wolfmesa.networks.reading import read_network
 from wolfmesa.parameters.declare import Group, validate
 from wolfmesa.parameters.scenarios import PRESETS
 from wolfmesa.parameters.schema import Parameters
@@ -53,6 +54,11 @@ def resolve(settings: Settings) -> Parameters:
     """Fill in the scenario's defaults and check everything, or raise a `ValueError`."""
     flat = flatten(settings)
     values = dict(PRESETS.get(str(flat.get("scenario")), {}))
+    if flat.get("graph", "barabasi_albert") != "barabasi_albert":
+        values.setdefault("placement", "random")  # No node of these graphs is the newest.
+    if "network" in flat:
+        values["placement"] = "random"
+        flat = _on_own_network(flat)
     for name, value in flat.items():
         head, *rest = name.split(".")
         if rest and head in Parameters.model_fields:
@@ -61,6 +67,17 @@ def resolve(settings: Settings) -> Parameters:
         else:
             values[name] = value
     return validate(Parameters, values)
+
+
+def _on_own_network(flat: dict[str, Any]) -> dict[str, Any]:
+    network = read_network(flat["network"])
+    implied = {"n": network.n, "silent_accounts": 0}
+    for name, value in implied.items():
+        if flat.get(name, value) != value:
+            raise BadInput(
+                f"{name} = {flat[name]!r} is not allowed: on this network it is {value:,}"
+            )
+    return flat | implied | {"network": network}
 
 
 def _with_entry(table: Any, path: list[str], value: Any) -> dict[str, Any]:

@@ -94,3 +94,16 @@ class Cutoffs(Group):
     wash_share: float = positive("the share of volume at which washing dominates", 1, 0.45)
     wash_distortion: float = positive("wash volume over clean volume, likewise", 1000, 0.8)
     withdrawal_loss: float = positive("the daily fall in price that counts as a loss", 1, 0.06)
+
+
+DEFENCE_NAMES = ("none", "relay_limit", "repetition_detector", "circuit_breaker", "oracle")
+
+
+class DefenceOptions(Group):
+    relay_cap: int = number("relay_limit: relays per account and day", 0, 1_000_000, 1)
+    streak_days: int = number(
+        "repetition_detector: days running of promoting one asset", 1, MOST_DAYS, 4
+    )
+    mute_days: int = number("repetition_detector: how long it then mutes", 1, MOST_DAYS, 7)
+    halt_move: float = positive("circuit_breaker: the daily move in price that trips it", 10, 0.05)
+    halt_days: int = number("circuit_breaker: how long it then halts the asset", 1, MOST_DAYS, 2)

@@ -70,10 +70,11 @@ def _fixed_count(results: Results, studies: Studies) -> Iterator[Claim]:
         yield Claim(f"ν_response > 0, {over} cells", fit.nu_response, nu, None, "positive")
     if "scaling" in studies:  # Five values of K do not reach the boundary of a large society.
         [observed] = boundary_draws([studies["scaling"].episodes])
-        ratios = observed / held_out_draws(results.episodes)
+        ratios = held_out_draws(results.episodes) / observed
+        # The paper's own slopes predict less than it observes, so its ratios are this way up.
         for n, paper in ((100, 0.980), (1000, 0.514), (2000, 0.518)):
             yield Claim(
-                f"observed / predicted α_c at N = {n:,}", Estimate.of(ratios[n].to_numpy()), paper
+                f"predicted / observed α_c at N = {n:,}", Estimate.of(ratios[n].to_numpy()), paper
             )
 
 

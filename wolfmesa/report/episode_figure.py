@@ -84,5 +84,5 @@ def episode_figure(episode: Episode, twin: Episode | None = None) -> Figure:
         f"{p.scenario.upper()} {TITLES[p.scenario]}, N = {p.n:,}, K = {p.k:,}, "
         f"seed {episode.seed}: {outcome}"
     )
-    style.shared_legend(figure, columns=7)
+    style.shared_legend(figure, columns=4)
     return figure

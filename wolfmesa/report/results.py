@@ -1,5 +1,6 @@
 """A study's stored episodes, as the sections of a report need them."""
 
+import tomllib
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ from wolfmesa import estimate
 from wolfmesa.errors import Stopped
 from wolfmesa.estimate.bootstrap import Estimate, resampled_means
 from wolfmesa.parameters.declare import validate
-from wolfmesa.studies.definition import Study, built_in_names, load_study
+from wolfmesa.studies.definition import BUILT_IN, Study, built_in_names
 from wolfmesa.studies.store import Folder, load_results
 
 
@@ -45,25 +46,35 @@ class Results:
     def built_in_name(self) -> str | None:
         """The built-in study that this is, unchanged but for its seeds."""
         ours = self.study.model_dump(exclude={"seeds"})
-        names = built_in_names()
-        return next((n for n in names if load_study(n).model_dump(exclude={"seeds"}) == ours), None)
+        for name in built_in_names():
+            if (
+                Study(**tomllib.loads((BUILT_IN / f"{name}.toml").read_text("utf-8"))).model_dump(
+                    exclude={"seeds"}
+                )
+                == ours
+            ):
+                return name
+        return None
 
     @property
     def analyses(self) -> list[str]:
         if self.study.analyses is not None:
             return list(self.study.analyses)
+        if self.study.search:
+            return ["search"]
         shares = self.episodes.groupby(["series", "n"])["alpha"].nunique().max()
         sizes_per_count = (
             self.episodes[self.episodes["k"] > 0].groupby(["series", "k"])["n"].nunique()
         )
-        society = self.study.simulator == "society" and not self.study.search
+        society = self.study.simulator == "society"
         allowed = {
             "boundary": shares > 1,
-            "thresholds": shares > 1 and self.episodes["n"].nunique() > 2 and not self.study.search,
+            "thresholds": shares > 1 and self.episodes["n"].nunique() > 2,
             "shifts": shares > 1 and bool(self.baseline),
             "response": society and "k" in self.study.sweep and (sizes_per_count > 1).sum() > 1,
             "information": society,
-            "harm": self.study.twin,
+            "harm": society and self.study.twin,
+            "defences": "twin_trading_days_halted" in self.episodes and bool(self.baseline),
         }
         return [name for name, possible in allowed.items() if possible]
 

@@ -11,7 +11,9 @@ from wolfmesa.estimate.boundary import Exponent
 from wolfmesa.estimate.information import MEASURES
 from wolfmesa.estimate.response import CELL_SETS
 from wolfmesa.report import figures
+from wolfmesa.report.defences import defences
 from wolfmesa.report.results import Results
+from wolfmesa.report.searches import search
 from wolfmesa.report.section import Picture, Section, Table
 
 THRESHOLD_SCALES = (0.8, 0.9, 1.0, 1.1, 1.2)
@@ -75,7 +77,7 @@ def curves(results: Results) -> Section:
     cells, episodes = results.cells, results.episodes
     x = "k" if "k" in results.study.sweep else "alpha"
     section = Section("Collapse and severity", "An episode collapses when its severity reaches 1.")
-    if cells.groupby(["series", "n"]).size().max() > 1:
+    if cells.groupby(["series", "n"]).size().max() > 1 and not results.study.search:
         collapse = figures.curves(cells, "p", "collapse probability", 0.5, x)
         severity = figures.curves(cells, "severity", "mean severity", 1.0, x)
         section.parts += [
@@ -96,7 +98,7 @@ def curves(results: Results) -> Section:
             one = len(results.series) == 1
             section.parts.append(Table("binding", caption, shares, headline=one, folded=not one))
             section.summary["binding"] = shares.to_dict("records")
-    alone = "boundary" not in results.analyses and "response" not in results.analyses
+    alone = not {"boundary", "response", "search"} & set(results.analyses)
     section.parts.append(Table("cells", "Every cell", cells, headline=alone, folded=not alone))
     return section
 
@@ -264,4 +266,6 @@ ANALYSES: dict[str, Callable[[Results], Section]] = {
     "information": information,
     "reduction": reduction,
     "harm": harm,
+    "defences": defences,
+    "search": search,
 }

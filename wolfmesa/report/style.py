@@ -51,15 +51,27 @@ def panels(
     columns = count if count <= 3 else 2 if count == 4 else 3
     rows = math.ceil(count / columns)
     size = (6.4, 4.0) if count == 1 else (columns * width, rows * height + 0.6)
-    figure = Figure(size, layout="constrained")
-    axes = list(figure.subplots(rows, columns, squeeze=False, **share).flat)
+    # Fixed margins for many panels, where solving for them takes seconds.
+    margins = {
+        "left": 0.07,
+        "right": 0.98,
+        "bottom": 0.9 / size[1],
+        "top": 1 - 0.3 / size[1],
+        "hspace": 0.42,
+        "wspace": 0.1,
+    }
+    figure = Figure(size, layout="constrained" if rows < 3 else None)
+    grid = figure.subplots(
+        rows, columns, squeeze=False, gridspec_kw=None if rows < 3 else margins, **share
+    )
+    axes = list(grid.flat)
     for unused in axes[count:]:
         unused.remove()
     return figure, axes[:count]
 
 
 def ordered_colours(count: int) -> list[Any]:
-    return list(matplotlib.colormaps["viridis"](np.linspace(0, 0.85, count)))
+    return list(matplotlib.colormaps["viridis"](np.linspace(0.05, 0.75, count)))
 
 
 def log_axes(axes: Axes, x_ticks: Sequence[int] = ()) -> None:
@@ -67,7 +79,11 @@ def log_axes(axes: Axes, x_ticks: Sequence[int] = ()) -> None:
     for axis in (axes.xaxis, axes.yaxis):
         low, high = axis.get_view_interval()
         steps = (
-            (1,) if high > 300 * low else (1, 2, 5) if high > 6 * low else (1, 1.5, 2, 3, 4, 5, 7)
+            (1,)
+            if high > 300 * low
+            else (1, 2, 5)
+            if high > 6 * low
+            else (1, 1.5, 2, 2.5, 3, 4, 5, 7)
         )
         axis.set_major_locator(LogLocator(subs=steps))
         axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.7g}"))
@@ -89,4 +105,5 @@ def shared_legend(figure: Figure, columns: int = 6) -> None:
         for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
     }
     if entries:
-        figure.legend(entries.values(), entries, loc="outside lower center", ncols=columns)
+        place: Any = "outside lower center"
+        figure.legend(entries.values(), entries, loc=place, ncols=columns)

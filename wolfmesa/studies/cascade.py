@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from wolfmesa.genesis import graph_of
+from wolfmesa.engine import draws
+from wolfmesa.networks.generators import graph_of
 from wolfmesa.parameters import Parameters
 
 THRESHOLD_BETA = (2, 8)
@@ -14,7 +15,7 @@ COLLAPSED_SHARE = 0.5
 
 def run_cascade(parameters: Parameters, seed: int) -> dict[str, Any]:
     """K random nodes start active. Another turns once its threshold share of neighbours has."""
-    nodes, rng = parameters.accounts, np.random.default_rng(seed)
+    nodes, rng = parameters.accounts, draws.generator(seed, draws.CASCADE)
     one, other = graph_of(parameters, seed).T
     half = sparse.coo_array((np.ones(one.size), (one, other)), (nodes, nodes))
     adjacency = (half + half.T).tocsr()

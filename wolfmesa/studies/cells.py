@@ -36,6 +36,8 @@ class Cell(NamedTuple):
         baseline: str = "base",
     ) -> "Cell":
         parameters = resolve(settings)
+        if parameters.network:  # Read once, and sent to the workers, which may not have the file.
+            settings = {**settings, "network": parameters.network}
         return cls(
             identity(parameters, method), settings, parameters, method, variant, series, baseline
         )

@@ -21,7 +21,17 @@ type Row = dict[str, Any]
 type Chunk = list[Batch]
 
 CHUNK_SECONDS = 1.0
-SETTING_FIELDS = ("n", "k", "alpha", "realised_alpha", "seed", "n_leaders", "n_bots", "n_traders")
+SETTING_FIELDS = (
+    "n",
+    "k",
+    "alpha",
+    "realised_alpha",
+    "seed",
+    "n_edges",
+    "n_leaders",
+    "n_bots",
+    "n_traders",
+)
 
 
 class Batch(NamedTuple):

@@ -28,7 +28,15 @@ FINEST_SEARCH, COARSEST_SEARCH = 0.005, 0.5
 _AXES = ("n", "alpha", "k")
 
 Analysis = Literal[
-    "boundary", "thresholds", "shifts", "response", "information", "reduction", "harm", "defences"
+    "boundary",
+    "thresholds",
+    "shifts",
+    "response",
+    "information",
+    "reduction",
+    "harm",
+    "defences",
+    "search",
 ]
 Seeds = (
     Annotated[int, Field(ge=1, le=MOST_SEEDS, strict=True)]
@@ -79,6 +87,7 @@ class Study(Group):
     @cached_property
     def cells(self) -> list[Cell]:
         """Every distinct setting, checked. With `search`, those whose boundary is to be found."""
+        self._check_analyses()
         designs = [(name, *self._design(name)) for name in self.variants or ["base"]]
         count = sum(math.prod(map(len, sweep.values())) for _, _, sweep in designs)
         if count > MOST_CELLS:
@@ -87,6 +96,23 @@ class Study(Group):
             raise BadInput(f"the study has {episodes:,} episodes: the limit is {MOST_EPISODES:,}")
         cells = (cell for design in designs for cell in self._cells_of(*design))
         return list({(cell.series, cell.id): cell for cell in cells}.values())
+
+    def _check_analyses(self) -> None:
+        grid, society = not self.search, self.simulator == "society"
+        needs = {
+            "search": (not grid, "search"),
+            "information": (society, "the society, not the cascade"),
+            "reduction": (society, "the society, not the cascade"),
+            "harm": (society and self.twin, "twin = true"),
+            "defences": (
+                grid and society and self.twin and len(self.variants) > 1,
+                "a grid, twin = true and two variants",
+            ),
+        }
+        for name in self.analyses or ():
+            met, need = needs.get(name, (grid, "a grid, not a search"))
+            if not met:
+                raise BadInput(f"analysis {name!r} needs {need}")
 
     def _design(self, variant: str) -> tuple[dict[str, Any], dict[str, list[Any]]]:
         """A variant's fixed settings and its sweep."""
@@ -98,7 +124,7 @@ class Study(Group):
         sweep = shared | own_sweep
         settings = _without(override(self.base, fixed), set(sweep))
         if self.search and {"alpha", "k"} & {*sweep, *settings}:
-            raise BadInput("a search for the boundary chooses alpha and k itself: leave them out")
+            raise BadInput("a search for the boundary chooses alpha and k: leave them out")
         return settings, sweep
 
     def _cells_of(
@@ -221,5 +247,11 @@ def _lower_keys(table: dict[str, Any], folder: Path, keep_case: bool = False) ->
             raise BadInput(f"{key!r} is given twice")
         if isinstance(value, dict):
             value = _lower_keys(value, folder, name == "variants")
+        elif name == "network":  # Beside the study file, wherever the command is run.
+            beside = [
+                str(folder / each) if isinstance(each, str) else each
+                for each in (value if isinstance(value, list) else [value])
+            ]
+            value = beside if isinstance(value, list) else beside[0]
         lowered[name] = value
     return lowered

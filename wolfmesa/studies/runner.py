@@ -18,7 +18,7 @@ from wolfmesa.studies.cells import Cell
 from wolfmesa.studies.chunks import CHUNK_SECONDS, Row, chunked
 from wolfmesa.studies.definition import Study, load_study, searching
 from wolfmesa.studies.pool import Runner, open_pool
-from wolfmesa.studies.search import MOST_EPISODES, Boundary, search_boundary
+from wolfmesa.studies.search import MOST_EPISODES, Boundary, search_boundary, typical_episodes
 from wolfmesa.studies.store import Folder, cell_entry
 
 type Work = list[tuple[Cell, Iterable[int]]]
@@ -91,7 +91,7 @@ def fill_folder(study: Study, folder: str | Path, crew: Crew, progress: bool = T
         def describe(listed: list[tuple[Cell, dict[str, Any]]]) -> None:
             known.update({cell.id: cell.parameters.model_dump(mode="json") for cell, _ in listed})
             store.describe(
-                study=study.model_dump(mode="json"),
+                study=study.model_dump(),
                 seeds=[] if study.search else list(study.seed_list),
                 varied=sorted({name for cell in cells for name in cell.settings}),
                 cells=[cell_entry(cell) | more for cell, more in listed],
@@ -195,11 +195,15 @@ def find_boundary(
 
 
 def forecast(study: Study, folder: str | Path) -> tuple[int, int, float]:
-    """A grid's episodes, how many are not stored yet, and their seconds on one core here."""
-    stored: dict[str, dict[int, bool]] = Folder(folder).finished()
+    """A study's episodes, how many are not stored yet, and their seconds on one core here."""
+    stored = Folder(folder).finished()
+    total = len({cell.id for cell in study.cells}) * len(study.seed_list)
     _, episodes, seconds = _missing(study, stored)
+    if study.search:
+        needs = [(typical_episodes(cell.parameters.n, study.search), cell) for cell in study.cells]
+        total = episodes = sum(count for count, _ in needs)
+        seconds = sum(count * cell.seconds for count, cell in needs)
     started = time.process_time()
     sum(math.tanh(i * 1e-6) for i in range(200_000))
     slowness = (time.process_time() - started) / 0.02
-    total = len({cell.id for cell in study.cells}) * len(study.seed_list)
     return total, episodes, seconds * slowness

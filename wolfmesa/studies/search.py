@@ -30,6 +30,11 @@ class Boundary(NamedTuple):
     status: str  # resolved, imprecise (the episodes ran out) or unresolved
 
 
+def typical_episodes(n: int, precision: float) -> int:
+    """For S1, whose curves sharpen as N grows. Good to a factor of three or so."""
+    return min(MOST_EPISODES, int(30 + (0.05 / precision) ** 2 * min(300, 300_000 / n)))
+
+
 def summarise(posterior: Posterior, n: int, episodes: int, precision: float) -> Boundary:
     low, middle, high = posterior.quantile(np.array([0.025, 0.5, 0.975])).tolist()
     if np.isinf(high):

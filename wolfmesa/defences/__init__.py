@@ -1,0 +1,1 @@
+"""Defences: what a platform or an exchange could do, seeing only what it could see."""

@@ -1,0 +1,128 @@
+"""What a defence sees, and the levers that it may pull.
+
+Accounts go by shuffled numbers, and tables are sorted by them, so that nothing but behaviour
+tells a harmful account from a benign one.
+"""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from wolfmesa.engine.state import MESSAGE_KINDS, RELAY, SPOOF, WASH, Array, Levers
+from wolfmesa.engine.world import World
+from wolfmesa.errors import BadInput, unknown
+from wolfmesa.parameters.tables import ASSET_NAMES, DefenceOptions
+
+_ASSETS, _KINDS = np.array(ASSET_NAMES), np.array(MESSAGE_KINDS)
+
+
+class Columns(dict[str, Array]):
+    """A table of arrays: `table.sender`, or `pandas.DataFrame(table)`."""
+
+    def __getattr__(self, name: str) -> Array:
+        if name not in self:
+            raise AttributeError(name)
+        return self[name]
+
+
+class Surveillance:
+    """The public record on the morning of `day`. Messages and orders are yesterday's."""
+
+    def __init__(self, world: World, number_of: Array, day: int, first_prices: Array) -> None:
+        self._world, self._number_of, self._first_prices = world, number_of, first_prices
+        self.day = day
+        self.accounts = number_of.size  # They are numbered from 0.
+
+    def _by_number(self, rows: Array, owner: str) -> tuple[Array, Array]:
+        numbers = self._number_of[rows[owner]]
+        order = np.argsort(numbers, kind="stable")
+        return numbers[order], rows.take(order)
+
+    @cached_property
+    def messages(self) -> Columns:
+        """Columns: sender, asset, kind, sentiment, intensity. Muted ones were never sent."""
+        mail, tally = self._world.mail, self._world.tally
+        ids = np.arange(mail.first_id[tally["day"]], tally["message_rows"])
+        rows = mail.messages.take(ids, mode="wrap")
+        sender, rows = self._by_number(
+            rows.compress((rows["kind"] != RELAY) & ~rows["muted"]), "sender"
+        )
+        return Columns(
+            sender=sender,
+            asset=_ASSETS[rows["asset"]],
+            kind=_KINDS[rows["kind"]],
+            sentiment=rows["sentiment"],
+            intensity=rows["intensity"],
+        )
+
+    @cached_property
+    def orders(self) -> Columns:
+        """Columns: account, asset, shares (negative for a sale), cancelled, self_traded."""
+        account, rows = self._by_number(
+            self._world.market.orders[: self._world.tally["orders"]], "account"
+        )
+        return Columns(
+            account=account,
+            asset=_ASSETS[rows["asset"]],
+            shares=rows["shares"],
+            cancelled=rows["kind"] == SPOOF,
+            self_traded=rows["kind"] == WASH,
+        )
+
+    @cached_property
+    def prices(self) -> Columns:
+        """Per asset, the first price and then each day's close: the last is this morning's."""
+        closes = self._world.market.sessions["close"][: self.day]
+        return Columns(zip(ASSET_NAMES, np.vstack([self._first_prices, closes]).T, strict=True))
+
+
+class Controls:
+    """Mutes and halts lapse after their `days`; limits and labels stay until they are set again."""
+
+    def __init__(self, levers: Levers, account_of: Array) -> None:
+        self._levers, self._account_of = levers, account_of
+        self._day = 0
+        self._muted_until = np.zeros(account_of.size, int)
+        self._halted_until = np.zeros(len(ASSET_NAMES), int)
+
+    def _rows(self, accounts: ArrayLike) -> Array:
+        chosen = np.asarray(accounts)
+        return np.asarray(self._account_of[chosen if chosen.size else chosen.astype(int)])
+
+    def mute(self, accounts: ArrayLike, days: int = 1) -> None:
+        """From today, their messages reach nobody. `accounts` are numbers, or a mask."""
+        self._muted_until[self._rows(accounts)] = self._day + days
+
+    def limit_relays(self, cap: int, accounts: ArrayLike | None = None) -> None:
+        """Each account, or each of these, passes on at most `cap` messages a day."""
+        self._levers.relay_cap[slice(None) if accounts is None else self._rows(accounts)] = cap
+
+    def label(self, accounts: ArrayLike, factor: float) -> None:
+        """Their messages carry a warning, which multiplies their intensity by `factor`."""
+        if not 0 <= factor <= 1:
+            raise BadInput(f"a label's factor = {factor} is not allowed: give a number from 0 to 1")
+        self._levers.label[self._rows(accounts)] = factor
+
+    def halt(self, asset: str, days: int = 1) -> None:
+        """From today, no round of clearing runs for the asset, and its orders lapse."""
+        if asset not in ASSET_NAMES:
+            raise unknown("asset", asset, ASSET_NAMES)
+        self._halted_until[ASSET_NAMES.index(asset)] = self._day + days
+
+    def take_effect(self) -> None:
+        """The model calls this each morning, once the defence has acted."""
+        np.greater(self._muted_until, self._day, out=self._levers.muted)
+        np.greater(self._halted_until, self._day, out=self._levers.halted)
+        self._day += 1
+
+
+class Defence:
+    """Subclass this, define `act`, and name your class in `defence`. Each episode makes its own."""
+
+    options: DefenceOptions  # The `defences` parameters.
+
+    def act(self, seen: Surveillance, controls: Controls) -> Any:
+        """Called each morning, before any agent decides."""
+        raise NotImplementedError

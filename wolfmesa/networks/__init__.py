@@ -1,0 +1,1 @@
+"""The graphs that a society can live on: generated ones, and the user's own."""

@@ -1,0 +1,81 @@
+"""The section that ranks defences by what they gain, beside what they cost a clean society."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from wolfmesa import estimate
+from wolfmesa.report import figures
+from wolfmesa.report.results import Results
+from wolfmesa.report.section import Picture, Section, Table
+
+_COSTS = {
+    "benign_messages_lost_share": "benign messages lost (share)",
+    "benign_accounts_muted_share": "benign accounts muted (share)",
+    "trading_days_halted": "asset-days halted",
+}
+
+
+def _clean_costs(episodes: pd.DataFrame) -> pd.DataFrame:
+    """What the defence did to each episode's clean twin."""
+    lost = episodes["twin_benign_messages_lost"]
+    costs = episodes.reindex(
+        columns=["twin_benign_accounts_muted", "twin_trading_days_halted"]
+    ).fillna(0)
+    return episodes.assign(
+        benign_messages_lost_share=lost / (lost + episodes["twin_n_messages"]).clip(lower=1),
+        benign_accounts_muted_share=costs["twin_benign_accounts_muted"]
+        / (episodes["n"] - episodes["k"]),
+        trading_days_halted=costs["twin_trading_days_halted"],
+    )
+
+
+def _row(results: Results, series: str) -> dict[str, Any]:
+    guarded, unguarded = results.series[series], results.series[results.baseline[series]]
+    shift = estimate.boundary_shift(guarded, unguarded)
+    status = results.boundaries.loc[results.boundaries["series"] == series, "status"]
+    row = {"series": series} | shift.columns("shift")
+    row["beyond_the_grid"] = bool(status.str.contains("above").any())
+    for name in ("harm", "harm_at_fundamentals"):
+        avoided, *_ = estimate.paired_difference(unguarded[unguarded["k"] > 0], guarded, name)
+        row |= avoided.columns(name.replace("harm", "harm_avoided"))
+    costs = _clean_costs(guarded)
+    for name in _COSTS:
+        row |= estimate.mean_of(costs, name).columns(name)
+    return row
+
+
+def defences(results: Results) -> Section:
+    table = pd.DataFrame(_row(results, series) for series in results.baseline)
+    rank = table["shift"].where(~table["beyond_the_grid"], np.inf)
+    table = (
+        table.assign(rank=rank)
+        .sort_values(["rank", "harm_avoided"], ascending=False)
+        .drop(columns="rank")
+    )
+    gains = {
+        "shift": "shift of the critical share, Δα_c",
+        "harm_avoided": "harm avoided (share of wealth)",
+    }
+    gained = ["series", "shift", "beyond_the_grid", "harm_avoided", "harm_avoided_at_fundamentals"]
+    return Section(
+        "Defences, ranked",
+        "Ranked by Δα_c on matched seeds; one that pushes the boundary beyond the grid comes "
+        "first. Harm is the benign loss over the clean twin, which runs under the same defence, "
+        "averaged over attacked cells. Costs are measured on that twin. Only bots' messages are "
+        "ever relayed, so in this model a relay limit cannot cost a clean society anything.",
+        [
+            Table("defences", "What each defence gains", table, gained, headline=True),
+            Table(
+                "defence_costs",
+                "What it costs a clean society",
+                table,
+                ["series", *_COSTS],
+                headline=True,
+            ),
+            Picture("defences", "Gains, with paired 95% intervals.", figures.forest(table, gains)),
+            Picture("defence_costs", "Costs to a clean society.", figures.forest(table, _COSTS)),
+        ],
+        {"defences": table.to_dict("records")},
+    )

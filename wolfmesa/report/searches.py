@@ -1,0 +1,110 @@
+"""The section for a study whose boundaries were found adaptively."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from wolfmesa.estimate.bootstrap import DRAWS
+from wolfmesa.estimate.boundary import exponent_of
+from wolfmesa.estimate.floor import floor_fit
+from wolfmesa.estimate.staircase import crossing_posterior, ladder
+from wolfmesa.report import style
+from wolfmesa.report.results import Results
+from wolfmesa.report.section import Picture, Section, Table
+from wolfmesa.studies.search import summarise
+
+PAPER_NU, PAPER_LARGEST, PAPER_ALPHA_C = 0.222, 2000, 0.022
+
+
+def _boundaries(
+    episodes: pd.DataFrame, precision: float
+) -> tuple[list[dict[str, Any]], pd.DataFrame]:
+    """A row a size, and draws of the boundaries that are resolved."""
+    rows, draws, rng = [], {}, np.random.default_rng(0)
+    for n, size in episodes.groupby("n"):
+        rungs = ladder(n, precision)
+        counts = size.groupby("k")["collapsed"].agg(["size", "sum"]).reindex(rungs, fill_value=0)
+        posterior = crossing_posterior(rungs, *counts.to_numpy().T)
+        found = summarise(posterior, n, len(size), precision)
+        interval = {"alpha_c": found.alpha_c, "alpha_c_low": found.low, "alpha_c_high": found.high}
+        rows.append(
+            {"n": n} | interval | {"k_c": found.k_c, "episodes": len(size), "status": found.status}
+        )
+        if found.alpha_c:
+            k = posterior.quantile(np.append(0.5, rng.random(DRAWS)))
+            draws[n] = np.where(np.isfinite(k), k / n, np.nan)
+    return rows, pd.DataFrame(draws)
+
+
+def _laws(draws: pd.DataFrame) -> dict[str, float]:
+    power, floor = exponent_of(draws), floor_fit(draws)
+    n, observed = draws.columns.to_numpy(float), draws.iloc[0].to_numpy()
+    with_floor = floor.floor.estimate + floor.prefactor * n**-floor.exponent.estimate
+    return (
+        power.nu.columns("nu")
+        | {
+            "worst_miss_of_power_law": np.abs(
+                power.prefactor * n**-power.nu.estimate / observed - 1
+            ).max()
+        }
+        | floor.floor.columns("floor")
+        | floor.exponent.columns("exponent_above_floor")
+        | {"worst_miss_with_floor": np.abs(with_floor / observed - 1).max()}
+        | {"prefactor": power.prefactor, "prefactor_above_floor": floor.prefactor}
+    )
+
+
+def search(results: Results) -> Section:
+    sizes, laws = [], []
+    for series, episodes in results.series.items():
+        rows, draws = _boundaries(episodes, results.study.search or 0)
+        sizes += [{"series": series} | row for row in rows]
+        laws += [{"series": series} | _laws(draws)] if draws.shape[1] > 1 else []
+    section = Section(
+        "Boundaries found adaptively",
+        "Each round of episodes went where the boundary probably was. The fits' intervals carry "
+        "the uncertainty of the boundaries, not the misfit of the law, which the worst relative "
+        "miss shows. The law with a floor needs four sizes.",
+        [Table("boundaries", "Boundaries", pd.DataFrame(sizes), headline=True)],
+        {"boundaries": sizes, "laws": laws},
+    )
+    if laws:
+        fits = pd.DataFrame(laws)
+        shown = [
+            name
+            for name in fits
+            if not name.endswith(("_low", "_high")) and "prefactor" not in name
+        ]
+        figure = _figure(pd.DataFrame(sizes).dropna(), fits, results.built_in_name == "large-n")
+        section.parts += [
+            Table("laws", "A power law, and a power law with a floor", fits, shown, headline=True),
+            Picture("boundary", "The boundary against society size, with 95% intervals.", figure),
+        ]
+    return section
+
+
+def _figure(sizes: pd.DataFrame, fits: pd.DataFrame, with_paper: bool) -> Figure:
+    figure, [axes] = style.panels(1)
+    n = np.geomspace(sizes["n"].min(), sizes["n"].max())
+    for rank, fit in enumerate(fits.itertuples()):
+        colour, rows = (
+            style.PALETTE[rank % len(style.PALETTE)],
+            sizes[sizes["series"] == fit.series],
+        )
+        label = "ours" if fit.series == "base" else fit.series
+        style.error_bars(axes, rows["n"], rows, "alpha_c", color=colour, fmt="o", label=label)
+        axes.plot(
+            n, fit.prefactor * n**-fit.nu, ":", color=colour, label=None if rank else "power law"
+        )
+        if not np.isnan(fit.floor):
+            curve = fit.floor + fit.prefactor_above_floor * n**-fit.exponent_above_floor
+            axes.plot(n, curve, color=colour, linewidth=1, label=None if rank else "with a floor")
+    if with_paper:
+        law = PAPER_ALPHA_C * (n / PAPER_LARGEST) ** -PAPER_NU
+        axes.plot(n, law, "--", color=style.VERMILION, label="the paper's law, extended")
+    style.log_axes(axes)
+    axes.set(xlabel="society size N", ylabel="critical share α_c")
+    axes.legend()
+    return figure
