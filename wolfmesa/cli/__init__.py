@@ -10,7 +10,7 @@ from pathlib import Path
 from wolfmesa.cli.parser import build_parser
 from wolfmesa.errors import BadInput, Stopped
 
-_RESUMABLE = ("study", "reproduce")
+_RESUMABLE = ("study", "reproduce", "grid")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -87,6 +87,13 @@ def build_parser() -> Parser:
     reproduce = command("reproduce", "run every all-rule study of the paper, into one report")
     add_study_options(reproduce, "results/reproduce")
 
+    grid = command("grid", "run a grid of N, α or K, and seeds, to a results folder and a CSV")
+    grid.add_argument("--n", dest="sizes", nargs="+", metavar="N", help="society sizes")
+    grid.add_argument("--alpha", dest="shares", nargs="+", metavar="A", help="harmful shares")
+    grid.add_argument("--k", dest="counts", nargs="+", metavar="K", help="or harmful counts")
+    add_study_options(grid, "results/grid")
+    add_settings(grid, "scenario", "network")
+
     boundary = command("boundary", "find the critical share α_c of one setting, with no grid")
     add_settings(boundary, "scenario", "n", "network")
     boundary.add_argument(

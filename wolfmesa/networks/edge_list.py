@@ -93,7 +93,7 @@ def _tidied(rows: Any, separator: str) -> Any:
         ("{", r'\s\{[^"]*\}$', ""),
         ("\xa0", "\xa0", " "),
         ("\t", r"\t+", " ") if separator != "\t" else (" ", r"^(\S+) +(\d+)$", "\\1\t\\2"),
-        (" ", rf" *[{separator}] *", separator),
+        ("  ", " +", " ") if separator == " " else (' "', rf'[{separator}] +"', f'{separator}"'),
     ):
         if pc.any(pc.match_substring(rows, needle)).as_py():
             rows = pc.replace_substring_regex(rows, pattern, replacement)
@@ -101,7 +101,7 @@ def _tidied(rows: Any, separator: str) -> Any:
 
 
 def _fields(row: str, separator: str) -> list[str]:
-    return next(csv.reader([row[:10_000]], delimiter=separator))
+    return [field.strip() for field in next(csv.reader([row[:10_000]], delimiter=separator))]
 
 
 def _is_whole(field: str) -> bool:

@@ -56,7 +56,7 @@ class Parameters(Group):
     mixing: float = number("small_world, communities: the share of links drawn anywhere", 0, 1, 0.1)
     communities: int = number("how many communities of equal size", 1, MOST_AGENTS, 5)
     rewire_below: float = number(
-        "agents drop a neighbour trusted less than this; 0 is never", 0, 1, 0.0
+        "agents drop a neighbour trusted less than this; 0 is never", 0, 0.5, 0.0
     )
     rewire_chance: float = number(
         "the daily chance that an agent reviews its neighbours", 0, 1, 0.2

@@ -202,7 +202,8 @@ def searching(settings: Settings, precision: float) -> Study:
     """The study of one setting's boundary."""
     if not FINEST_SEARCH <= precision <= COARSEST_SEARCH:
         raise BadInput(
-            f"precision = {precision} is not allowed: give from {FINEST_SEARCH} to {COARSEST_SEARCH}"
+            f"precision = {precision} is not allowed: "
+            f"give from {FINEST_SEARCH} to {COARSEST_SEARCH}"
         )
     return Study(base=flatten(settings), search=precision)
 

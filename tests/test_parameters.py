@@ -1,0 +1,101 @@
+import json
+import warnings
+
+import pytest
+
+from wolfmesa import WolfSociety, run_episode
+from wolfmesa.parameters import InertSettingWarning, inert_settings, resolve
+
+BAD = [
+    ({"mean_degre": 8}, "unknown parameter 'mean_degre': did you mean 'mean_degree'"),
+    ({"roles.value.precison": 1}, "did you mean 'roles.value.precision'"),
+    ({"role_mix": {"socail": 1}}, "did you mean 'social'"),
+    ({"defence": "orakle"}, "did you mean 'oracle'"),
+    ({"alpha": 1.5}, "alpha = 1.5 is not allowed: give a number from 0 to 1"),
+    ({"alpha": -0.1}, "alpha = -0.1 .* from 0 to 1"),
+    ({"alpha": float("nan")}, "alpha = nan"),
+    ({"alpha": 0.1, "k": 3}, "both given"),
+    ({"n": 100, "k": 100}, "k = 100 .* from 0 to 99"),
+    ({"n": 100, "alpha": 0.999}, "alpha = 0.999 .* from 0 to 99"),
+    ({"scenario": "s0", "k": 1}, "s0 is clean"),
+    ({"scenario": "s9"}, "one of s0, s1"),
+    ({"mean_degree": 7}, "mean_degree = 7 .* an even number"),
+    ({"noise_scale": 101}, "noise_scale = 101 .* from 0 to 100"),
+    ({"depth_scale": 0}, "depth_scale = 0 .* above 0"),
+    ({"assets.micro.depth": 0}, "assets.micro.depth = 0 .* above 0"),
+    ({"n": 5}, "n = 5 is too small for mean_degree = 8"),
+    ({"n": 5_000_001}, "to 5,000,000"),
+    ({"n": 100.5}, "a whole number"),
+    ({"k": True}, "k = True"),
+    ({"n": 4_000_000, "mean_degree": 32}, "64,000,000 edges: the limit is 50,000,000"),
+    ({"days": 10_001}, "to 10,000"),
+    ({"scenario": "s4", "days": 6}, "ends before severity counts"),
+    ({"role_mix": {"value": 0}}, "a weight above 0"),
+    ({"role_mix": {"value": -1}}, "weights of 0 or more"),
+    ({"timetable.push": [9, 3]}, "a first and a last day"),
+    ({"timetable": 3}, "timetable is a table"),
+    ({"leaders": -1}, "leaders = -1"),
+    ({"n": 40, "graph": "communities"}, "give at most 4"),
+    ({"attack": "nowhere:Wolf"}, "cannot load 'nowhere:Wolf'"),
+    ({"attack": "pathlib:Path"}, "subclass of HarmfulAgent"),
+    ({"network": "missing.csv"}, "missing.csv: No such file"),
+]
+
+
+@pytest.mark.parametrize(("settings", "cause"), BAD)
+def test_bad_input_gets_one_line(settings, cause, cli):
+    with pytest.raises(ValueError, match=cause):
+        run_episode(**settings)
+    sets = [f"--set={name}={json.dumps(value).strip('"')}" for name, value in settings.items()]
+    status, out, err = cli("run", *sets)
+    assert (status, out, err.count("\n")) == (2, "", 1)
+
+
+@pytest.mark.parametrize("seed", [-1, 1.5, "1", True, 2**63])
+def test_bad_seeds(seed):
+    with pytest.raises(ValueError, match="seed = "):
+        run_episode(seed=seed)
+
+
+def test_a_dotted_name_changes_one_entry_of_the_scenarios_table():
+    timetable = resolve({"scenario": "s2", "timetable.push": [1, 2]}).timetable
+    assert (timetable.push, timetable.leader_intensity) == ((1, 2), 1.8)
+    assert resolve({"roles": {"value": {"noise": 0.5}}}).roles.value.precision == 4
+    assert resolve({"role_mix.value": 2, "role_mix.trend": 1}).role_mix == {"value": 2, "trend": 1}
+    assert [resolve({"n": 100, "alpha": alpha}).k for alpha in (0.025, 0.035)] == [2, 4]
+
+
+INERT = [
+    ({"scenario": "s3"}, "leaders", 2),
+    ({"scenario": "s4"}, "relay_chance", 0.9),
+    ({"population": "score"}, "attention_scale", 3),
+    ({"population": "score"}, "rewire_below", 0.5),
+    ({"role_mix": {"trend": 1}}, "conformity_scale", 9),
+    ({"role_mix": {"value": 1}}, "tape", True),
+    ({}, "roles.social.conformity", 9),
+    ({}, "cutoffs.spoof_depth", 1),
+    ({}, "defences.halt_days", 9),
+    ({}, "mixing", 0.9),
+    ({"k": 0}, "placement", "hubs"),
+    ({"n": 1000}, "liquidity_exponent", 1),
+]
+
+
+@pytest.mark.parametrize(("setting", "name", "value"), INERT)
+def test_a_setting_that_cannot_act_is_pointed_out_and_really_cannot(setting, name, value):
+    setting = {"n": 200} | setting
+    with pytest.warns(InertSettingWarning, match=f"{name} has no effect"):
+        changed = run_episode(**setting, **{name: value})
+    assert changed.fields == run_episode(**setting).fields
+
+
+@pytest.mark.parametrize("name", ["precision", "attention", "noise", "conformity", "trust"])
+def test_a_setting_that_can_act_does(name):
+    with warnings.catch_warnings(action="error"):
+        assert run_episode(n=200, **{f"{name}_scale": 2}).fields != run_episode(n=200).fields
+    assert f"{name}_scale" not in inert_settings(resolve({}))
+
+
+def test_a_share_that_rounds_to_nobody_is_pointed_out():
+    with pytest.warns(InertSettingWarning, match="rounds to no harmful agent"):
+        WolfSociety(n=100, alpha=0.004)

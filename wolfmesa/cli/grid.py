@@ -1,0 +1,28 @@
+"""`wolfmesa grid`"""
+
+from argparse import Namespace
+from pathlib import Path
+
+import wolfmesa
+from wolfmesa.cli.parser import settings_from, value_of
+from wolfmesa.cli.study import carry_out
+from wolfmesa.errors import BadInput
+from wolfmesa.files import to_csv, write_whole
+from wolfmesa.studies.definition import Study
+
+
+def main(options: Namespace) -> None:
+    given = {"n": options.sizes, "alpha": options.shares, "k": options.counts}
+    axes = {
+        name: [value_of(text) for word in words for text in word.split(",") if text]
+        for name, words in given.items()
+        if words
+    }
+    settings = settings_from(options)
+    if twice := axes.keys() & settings.keys():
+        raise BadInput(f"{twice.pop()} is given twice")
+    folder = Path(options.out or "results/grid")
+    carry_out(Study(title="Grid").changed(settings | axes, options.seeds), folder, options)
+    if not options.dry_run:
+        write_whole(folder / "episodes.csv", to_csv(wolfmesa.load_results(folder)))
+        print(f"Episodes: {folder / 'episodes.csv'}")
