@@ -92,7 +92,7 @@ class Controls:
         return np.asarray(self._account_of[chosen if chosen.size else chosen.astype(int)])
 
     def mute(self, accounts: ArrayLike, days: int = 1) -> None:
-        """From today, their messages reach nobody. `accounts` are numbers, or a mask."""
+        """From today, they neither send nor relay. `accounts` are numbers, or a mask."""
         self._muted_until[self._rows(accounts)] = self._day + days
 
     def limit_relays(self, cap: int, accounts: ArrayLike | None = None) -> None:

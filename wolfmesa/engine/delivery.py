@@ -78,7 +78,8 @@ def _send(world: World, relays: Array) -> None:
                 shown = draws.pick(hop_dice, _SHUFFLE, key.size)
                 hop.contact = contact_between(founding, hop.receiver, shown)
             if relayed[sender] and draws.chance(hop_dice, _RELAY, rules.relay_chance):
-                hop.relayed = relays[hop.receiver] < levers.relay_cap[hop.receiver]
+                cap = 0 if levers.muted[hop.receiver] else levers.relay_cap[hop.receiver]
+                hop.relayed = relays[hop.receiver] < cap
                 relays[hop.receiver] += hop.relayed
                 tally.relays_stopped += not hop.relayed
     tally.hops = count
