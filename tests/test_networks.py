@@ -77,7 +77,7 @@ def test_an_edge_list_as_people_save_it_is_the_same_network(tmp_path, text):
 
 
 def test_named_nodes(tmp_path):
-    network = read(tmp_path, 'Source,Target\n"Fox, George",Zoë\nZoë,"#tag"\n')
+    network = read(tmp_path, 'Source,Target\n"Fox, George",Zoë\nZoe\u0308,"#tag"\n')
     assert (sorted(network.labels), len(network.edges)) == (["#tag", "Fox, George", "Zoë"], 2)
     assert read(tmp_path, "ann bob\nbob cy\n", "names.txt").n == 3
 
@@ -112,6 +112,8 @@ def test_every_format_gives_the_same_episode(tmp_path, cli):
         ("a.csv", "person,friend\nann,bob\n", "may be a header or an edge"),
         ("a.csv", "from,to\nann,bob\n#cy,ann\n", "may be an edge or a comment"),
         ("a.csv", 'from,to,note\n1,2,"oops\n2,3,x\n', "does not close"),
+        ("a.csv", "from,to\nann,bob\nAnn,cy\n", "line 3 .* only in letter case"),
+        ("a.csv", "from,to\n(id),(id)\n" + listing() * 2, "line 2 .* a name among numbered"),
         ("a.csv", "from,to\n1.23457E+17,2\n", "spreadsheet rounded"),
         ("a.txt", "# Nodes: 9 Edges: 9\n1 2\n", "declares 9 edges"),
         ("a.csv", listing().encode("utf-16"), "save it as UTF-8"),

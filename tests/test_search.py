@@ -22,11 +22,10 @@ def staircase(n, bots_needed, spread):
 
 
 def searches(curves, most_episodes=3000):
+    study = Study(search=0.05, search_up_to=1, search_episodes=most_episodes)
     for seed, p in enumerate(curves):
         rng = np.random.default_rng(seed)
-        found = search(
-            p.size, lambda ks, p=p, rng=rng: rng.random(len(ks)) < p[ks], 0.05, most_episodes
-        )
+        found = search(p.size, lambda ks, p=p, rng=rng: rng.random(len(ks)) < p[ks], study)
         yield found, crossing(np.arange(p.size) / p.size, p[None])[0]
 
 

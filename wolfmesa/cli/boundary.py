@@ -12,10 +12,11 @@ from wolfmesa.studies.definition import searching
 
 def main(options: Namespace) -> None:
     settings = settings_from(options)
-    study = searching(settings, options.precision)
+    study = searching(settings, options.precision, options.max_alpha, options.max_episodes)
     introduce(study)
     found = wolfmesa.find_boundary(
         precision=options.precision,
+        largest_alpha=options.max_alpha,
         most_episodes=options.max_episodes,
         seed=check_seed(options.seed),
         workers=options.workers,
@@ -30,7 +31,11 @@ def main(options: Namespace) -> None:
         return
     cost = f"N = {found.n:,}, {found.episodes:,} episodes"
     if found.status == "unresolved" and found.low is None:
-        print(f"α_c is unresolved: no harmful share makes half of the seeds collapse ({cost}).")
+        print(
+            f"α_c is unresolved: no α up to {study.search_up_to} collapses half the seeds ({cost})."
+        )
+        if study.search_up_to < 1:
+            print("To look further, raise --max-alpha.")
     elif found.status == "unresolved":
         print(f"α_c is unresolved: it is above {found.low:.3g}, and may not exist ({cost}).")
     else:

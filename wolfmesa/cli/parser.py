@@ -99,9 +99,8 @@ def build_parser() -> Parser:
     boundary.add_argument(
         "--precision", type=float, default=0.05, help="half the interval, over α_c (0.05)"
     )
-    boundary.add_argument(
-        "--max-episodes", type=int, default=3000, help="stop after this many (3000)"
-    )
+    boundary.add_argument("--max-episodes", type=int, help="stop after this many (3000)")
+    boundary.add_argument("--max-alpha", type=float, help="the largest share to try (0.25)")
     boundary.add_argument("--seed", type=int, default=1, help="the first seed (1)")
     boundary.add_argument("--json", action="store_true", help="print the result as JSON")
     add_workers(boundary)

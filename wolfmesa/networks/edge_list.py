@@ -62,7 +62,7 @@ def read_edge_list(text: str, source: str) -> UserNetwork:
 
 
 def _rows_and_comments(text: str) -> tuple[Rows, Rows]:
-    whole = pa.array([text.replace("\r\n", "\n").replace("\r", "\n")], pa.large_string())
+    whole = pa.array([text], pa.large_string())
     lines = pc.utf8_trim(pc.split_pattern(whole, "\n").flatten(), " \xa0")
     comment = _matches(lines, r'^\s*[#%]|^"[#%] ')
     row = ~comment & ~_matches(lines, r'^[\s,;|"]*$')
@@ -141,10 +141,13 @@ def _nodes(edges: Rows, separator: str, layout: Layout) -> tuple[Any, Array, Arr
     """The distinct labels, and each edge's two positions among them."""
     ends = _two_columns(edges, separator, layout)
     encoded = pc.dictionary_encode(pa.chunked_array(ends).combine_chunks())
-    # A spreadsheet may write 7 as 7.0.
-    merged = pc.dictionary_encode(
-        pc.replace_substring_regex(encoded.dictionary, r"^(-?\d+)\.0*$", r"\1")
+    # An accent has two encodings, and a spreadsheet may write 7 as 7.0.
+    composed = (
+        pa.array(encoded.dictionary.to_pandas().str.normalize("NFC"))
+        if not pc.all(pc.string_is_ascii(encoded.dictionary)).as_py()
+        else encoded.dictionary
     )
+    merged = pc.dictionary_encode(pc.replace_substring_regex(composed, r"^(-?\d+)\.0*$", r"\1"))
     labels = merged.dictionary
     one, other = np.asarray(merged.indices)[np.asarray(encoded.indices)].reshape(2, -1)
 
@@ -157,12 +160,18 @@ def _nodes(edges: Rows, separator: str, layout: Layout) -> tuple[Any, Array, Arr
     )
     refuse_any(_matches(labels, r"^\d[.,]\d+[eE]\+\d\d$"), "has an id that a spreadsheet rounded")
     whole = _matches(labels, f"^{_WHOLE}$")
-    if layout.named:
-        headings = _matches(labels, f"(?i)^({'|'.join(name for pair in _ENDS for name in pair)})$")
-        if (repeated := headings[one] & headings[other]).any():
-            raise edges.refuse(int(repeated.argmax()), "is a second header: keep one list")
-    elif 2 * (whole[one] & whole[other]).sum() >= one.size:
-        refuse_any(~whole, f"has a name among numbered nodes: remove it, or {_NAME_THEM}")
+    numbered = (whole[one] & whole[other]).mean()
+    if numbered >= (0.9 if layout.named else 0.5):
+        refuse_any(~whole, "has a name among numbered nodes: remove it, or give it a number")
+    headings = _matches(labels, f"(?i)^({'|'.join(name for pair in _ENDS for name in pair)})$")
+    if (repeated := headings[one] & headings[other]).any():
+        raise edges.refuse(int(repeated.argmax()), "is a second header: keep one list")
+    if not whole.all():
+        respelt = pc.utf8_lower(labels).to_pandas().duplicated().to_numpy()
+        refuse_any(
+            respelt,
+            "has a name that differs from another only in letter case: spell it one way",
+        )
     return labels, one, other
 
 

@@ -47,7 +47,7 @@ def _read_file(path: Path, _version: tuple[int, ...]) -> UserNetwork:
     opening = content[:4096].decode("utf-8-sig", "ignore").replace("\0", "").lstrip()
     if opening.startswith(("<?xml", "<graphml", "<!")):
         return _from_graphml(content, str(path))
-    text = content.decode("utf-8-sig")
+    text = io.TextIOWrapper(io.BytesIO(content), "utf-8-sig").read()
     del content
     if opening.lower().startswith("%%matrixmarket") or ".mtx" in path.name.lower():
         return _from_matrix_market(text, str(path))

@@ -13,21 +13,20 @@ from wolfmesa.estimate.staircase import crossing_posterior, ladder
 from wolfmesa.report import style
 from wolfmesa.report.results import Results
 from wolfmesa.report.section import Picture, Section, Table
+from wolfmesa.studies.definition import Study
 from wolfmesa.studies.search import summarise
 
 PAPER_NU, PAPER_LARGEST, PAPER_ALPHA_C = 0.222, 2000, 0.022
 
 
-def _boundaries(
-    episodes: pd.DataFrame, precision: float
-) -> tuple[list[dict[str, Any]], pd.DataFrame]:
+def _boundaries(episodes: pd.DataFrame, study: Study) -> tuple[list[dict[str, Any]], pd.DataFrame]:
     """A row a size, and draws of the boundaries that are resolved."""
     rows, draws, rng = [], {}, np.random.default_rng(0)
     for n, size in episodes.groupby("n"):
-        rungs = ladder(n, precision)
+        rungs = np.union1d(ladder(n, study.search or 0, study.search_up_to), size["k"])
         counts = size.groupby("k")["collapsed"].agg(["size", "sum"]).reindex(rungs, fill_value=0)
         posterior = crossing_posterior(rungs, *counts.to_numpy().T)
-        found = summarise(posterior, n, len(size), precision)
+        found = summarise(posterior, n, len(size), study.search or 0)
         interval = {"alpha_c": found.alpha_c, "alpha_c_low": found.low, "alpha_c_high": found.high}
         rows.append(
             {"n": n} | interval | {"k_c": found.k_c, "episodes": len(size), "status": found.status}
@@ -59,7 +58,7 @@ def _laws(draws: pd.DataFrame) -> dict[str, float]:
 def search(results: Results) -> Section:
     sizes, laws = [], []
     for series, episodes in results.series.items():
-        rows, draws = _boundaries(episodes, results.study.search or 0)
+        rows, draws = _boundaries(episodes, results.study)
         sizes += [{"series": series} | row for row in rows]
         laws += [{"series": series} | _laws(draws)] if draws.shape[1] > 1 else []
     section = Section(

@@ -13,7 +13,7 @@ from pydantic import Field
 from wolfmesa import plugins
 from wolfmesa.errors import BadInput, unknown
 from wolfmesa.parameters import Settings, notes_on, resolve
-from wolfmesa.parameters.declare import Group, number, option, validate
+from wolfmesa.parameters.declare import Group, number, option, positive, validate
 from wolfmesa.parameters.settings import MOST_SEED, flatten, override
 from wolfmesa.studies.cells import Cell, Method
 
@@ -24,7 +24,6 @@ PAPER_STUDIES = (
 )  # fmt: skip
 MOST_SEEDS, MOST_CELLS, MOST_EPISODES = 100_000, 5_000, 1_000_000
 MOST_FILE_BYTES = 1_000_000
-FINEST_SEARCH, COARSEST_SEARCH = 0.005, 0.5
 _AXES = ("n", "alpha", "k")
 
 Analysis = Literal[
@@ -65,9 +64,13 @@ class Study(Group):
     twin: bool = option("run each episode's clean twin too, and record the harm", False)
     search: float | None = number(
         "find each boundary to this relative precision, with no grid of α",
-        FINEST_SEARCH,
-        COARSEST_SEARCH,
+        0.005,
+        0.5,
         None,
+    )
+    search_up_to: float = positive("the largest α that a search tries", 1, 0.25)
+    search_episodes: int = number(
+        "the most episodes that one search may run", 4, MOST_EPISODES, 3000
     )
     simulator: Literal["society", "cascade"] = option("cascade is the market-free null", "society")
     analyses: list[Analysis] | None = option(
@@ -125,6 +128,8 @@ class Study(Group):
         settings = _without(override(self.base, fixed), set(sweep))
         if self.search and {"alpha", "k"} & {*sweep, *settings}:
             raise BadInput("a search for the boundary chooses alpha and k: leave them out")
+        if self.search and "s0" in (settings.get("scenario"), *sweep.get("scenario", ())):
+            raise BadInput("scenario s0 has no harmful agents, and so no boundary")
         return settings, sweep
 
     def _cells_of(
@@ -198,14 +203,13 @@ def _lists(sweep: Any) -> dict[str, list[Any]]:
     return lists
 
 
-def searching(settings: Settings, precision: float) -> Study:
+def searching(
+    settings: Settings, precision: float, largest_alpha: float | None, most_episodes: int | None
+) -> Study:
     """The study of one setting's boundary."""
-    if not FINEST_SEARCH <= precision <= COARSEST_SEARCH:
-        raise BadInput(
-            f"precision = {precision} is not allowed: "
-            f"give from {FINEST_SEARCH} to {COARSEST_SEARCH}"
-        )
-    return Study(base=flatten(settings), search=precision)
+    keys = {"search": precision, "search_up_to": largest_alpha, "search_episodes": most_episodes}
+    given = {key: value for key, value in keys.items() if value is not None}
+    return validate(Study, {"base": flatten(settings)} | given)
 
 
 def built_in_names() -> list[str]:

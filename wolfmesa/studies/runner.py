@@ -18,7 +18,7 @@ from wolfmesa.studies.cells import Cell
 from wolfmesa.studies.chunks import CHUNK_SECONDS, Row, chunked
 from wolfmesa.studies.definition import Study, load_study, searching
 from wolfmesa.studies.pool import Runner, open_pool
-from wolfmesa.studies.search import MOST_EPISODES, Boundary, search_boundary, typical_episodes
+from wolfmesa.studies.search import Boundary, search_boundary, typical_episodes
 from wolfmesa.studies.store import Folder, cell_entry
 
 type Work = list[tuple[Cell, Iterable[int]]]
@@ -157,7 +157,7 @@ def _search_each(
 
     try:
         for cell in study.cells:
-            search_boundary(cell, run, study.search or 0)
+            search_boundary(cell, run, study)
     finally:
         describe(list(probed.values()))
 
@@ -173,7 +173,8 @@ def run_probes(probes: list[tuple[Cell, int]], crew: Crew) -> Iterator[list[Row]
 def find_boundary(
     *,
     precision: float = 0.05,
-    most_episodes: int = MOST_EPISODES,
+    largest_alpha: float | None = None,
+    most_episodes: int | None = None,
     seed: int = DEFAULT_SEED,
     workers: int | None = None,
     scheduler: str | None = None,
@@ -181,7 +182,8 @@ def find_boundary(
     **settings: Any,
 ) -> Boundary:
     """Find α_c for one setting, to ±`precision` of its value. Seeds count up from `seed`."""
-    [cell] = searching(settings, precision).cells
+    study = searching(settings, precision, largest_alpha, most_episodes)
+    [cell], first_seed = study.cells, check_seed(seed)
     with hire(workers, scheduler) as crew, progress_bar("Searching", progress) as bar:
 
         def run(probes: list[tuple[Cell, int]]) -> list[bool]:
@@ -191,7 +193,7 @@ def find_boundary(
             bar.update(len(probes))
             return [outcomes[seed] for _, seed in probes]
 
-        return search_boundary(cell, run, precision, most_episodes, check_seed(seed))
+        return search_boundary(cell, run, study, first_seed)
 
 
 def forecast(study: Study, folder: str | Path) -> tuple[int, int, float]:
@@ -200,7 +202,7 @@ def forecast(study: Study, folder: str | Path) -> tuple[int, int, float]:
     total = len({cell.id for cell in study.cells}) * len(study.seed_list)
     _, episodes, seconds = _missing(study, stored)
     if study.search:
-        needs = [(typical_episodes(cell.parameters.n, study.search), cell) for cell in study.cells]
+        needs = [(typical_episodes(cell.parameters.n, study), cell) for cell in study.cells]
         total = episodes = sum(count for count, _ in needs)
         seconds = sum(count * cell.seconds for count, cell in needs)
     started = time.process_time()

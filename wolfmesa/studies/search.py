@@ -8,12 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from wolfmesa.engine.state import Array
-from wolfmesa.errors import BadInput
 from wolfmesa.estimate.staircase import Posterior, crossing_posterior, ladder
 from wolfmesa.studies.cells import Cell
+from wolfmesa.studies.definition import Study
 
-MOST_EPISODES = 3000
-_FIRST_ALPHA = 1 / 128
+_FIRST_SHARE = 1 / 32  # Of the range.
 _SMALLEST_ROUND = 4
 _SWEEP_RATIO, _SWEEP_SEEDS = 1.4, 6
 
@@ -30,9 +29,11 @@ class Boundary(NamedTuple):
     status: str  # resolved, imprecise (the episodes ran out) or unresolved
 
 
-def typical_episodes(n: int, precision: float) -> int:
+def typical_episodes(n: int, study: Study) -> int:
     """For S1, whose curves sharpen as N grows. Good to a factor of three or so."""
-    return min(MOST_EPISODES, int(30 + (0.05 / precision) ** 2 * min(300, 300_000 / n)))
+    return min(
+        study.search_episodes, int(30 + (0.05 / (study.search or 1)) ** 2 * min(300, 300_000 / n))
+    )
 
 
 def summarise(posterior: Posterior, n: int, episodes: int, precision: float) -> Boundary:
@@ -45,13 +46,10 @@ def summarise(posterior: Posterior, n: int, episodes: int, precision: float) -> 
     return Boundary(middle / n, low / n, high / n, middle, n, episodes, status)
 
 
-def search(
-    n: int, collapses_at: Callable[[list[int]], list[bool]], precision: float, most_episodes: int
-) -> Boundary:
+def search(n: int, collapses_at: Callable[[list[int]], list[bool]], study: Study) -> Boundary:
     """`collapses_at` runs one new episode for each K that it is given."""
-    if not _SMALLEST_ROUND <= most_episodes <= 1_000_000:
-        raise BadInput(f"{most_episodes} episodes is not allowed: give from 4 to 1,000,000")
-    rungs = ladder(n, precision)
+    precision, most_episodes = study.search or 0, study.search_episodes
+    rungs = ladder(n, precision, study.search_up_to)
     episodes, collapses = np.zeros(rungs.size, int), np.zeros(rungs.size, int)
     swept = False
     while True:
@@ -61,8 +59,10 @@ def search(
         if found.status == "resolved" or used >= most_episodes or (nowhere and swept):
             return found
         if nowhere:  # A curve may rise and fall again, so look everywhere before giving up.
-            steps = int(np.log(n) / np.log(_SWEEP_RATIO)) + 1
-            chosen = np.unique(np.searchsorted(rungs, np.geomspace(1, n - 1, steps).round()))
+            steps = int(np.log(rungs[-1]) / np.log(_SWEEP_RATIO)) + 1
+            chosen = np.unique(
+                np.searchsorted(rungs, np.geomspace(1, rungs[-1], steps + 1).round())
+            )
             chosen, swept = np.tile(chosen, _SWEEP_SEEDS), True
         else:
             chosen = _next_round(posterior, rungs, episodes)
@@ -75,7 +75,7 @@ def _next_round(posterior: Posterior, rungs: Array, episodes: Array) -> Array:
     """Rungs on either side of the posterior's quantiles, climbing no faster than by doubling."""
     size = max(_SMALLEST_ROUND, int(episodes.sum()) // 16 * 2)
     highest = rungs[np.flatnonzero(episodes)].max(initial=0)
-    ceiling = min(max(2 * highest, _FIRST_ALPHA * rungs[-1], 2), rungs[-1])
+    ceiling = min(max(2 * highest, _FIRST_SHARE * rungs[-1], 2), rungs[-1])
     # Spread like a cosine, since it is the interval's ends that more episodes must move.
     shares = (1 - np.cos(np.pi * (np.arange(size) + 0.5) / size)) / 2
     above = np.searchsorted(rungs, np.minimum(posterior.quantile(shares), ceiling))
@@ -86,15 +86,12 @@ def _next_round(posterior: Posterior, rungs: Array, episodes: Array) -> Array:
 def search_boundary(
     cell: Cell,
     run: Callable[[list[tuple[Cell, int]]], list[bool]],
-    precision: float,
-    most_episodes: int = MOST_EPISODES,
+    study: Study,
     first_seed: int = 1,
 ) -> Boundary:
-    if cell.parameters.scenario == "s0":
-        raise BadInput("scenario s0 has no harmful agents, and so no boundary")
     seeds, with_k = itertools.count(first_seed), cache(cell.with_k)
 
     def collapses_at(ks: list[int]) -> list[bool]:
         return run([(with_k(k), next(seeds)) for k in ks])
 
-    return search(cell.parameters.n, collapses_at, precision, most_episodes)
+    return search(cell.parameters.n, collapses_at, study)

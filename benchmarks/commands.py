@@ -1,0 +1,75 @@
+"""Each command as a whole process, and the machinery of studies."""
+
+import os
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+from timing import process, yardstick
+
+import wolfmesa
+from wolfmesa import estimate
+
+scratch = tempfile.TemporaryDirectory()
+folder = Path(scratch.name)
+
+
+def command(words, label=None, start=("-m", "wolfmesa"), **options):
+    stick = yardstick()
+    seconds, megabytes, output = process(*start, *words.split(), cwd=folder, **options)
+    print(
+        f"  {label or words:<56} {seconds:6.1f} s {seconds / stick:6.0f} yardsticks {megabytes:6.0f} MB"
+    )
+    return seconds, output
+
+
+print("Commands:")
+command("run", "run, compiling first", env=os.environ | {"NUMBA_CACHE_DIR": str(folder / "cold")})
+for words in ("--help", "parameters", "run", "run --n 37000 --twin --out one", "study scaling"):
+    command(words)
+command("study scaling", "study scaling, again")
+for words in (
+    "report results/scaling",
+    "reproduce --seeds 12",
+    "boundary --n 2000",
+    "boundary --n 100000",
+):
+    command(words)
+script = [Path(__file__).resolve().parent.parent / "batch/run_grid.py"]
+command("--n 150 900 --k 2 9 27 --seeds 20", "batch/run_grid.py, 120 episodes", script)
+
+print("Workers:")
+grid = "grid --n 2000 --k 50 --seeds 3000"
+one, two = (command(f"{grid} --workers {count} --out workers{count}")[0] for count in (1, 2))
+print(f"  two workers give {one / two:.2f} times one")
+
+print("The runner's peak memory:")
+for seeds in (1000, 10_000):
+    study = f"wolfmesa.Study(base=dict(n=20, days=1), sweep=dict(k=range(10)), seeds={seeds})"
+    code = f"import wolfmesa; wolfmesa.run_study({study}, 'memory{seeds}', workers=1)"
+    print(f"  {10 * seeds:>7,} episodes: {process('-c', code, cwd=folder)[1]:.0f} MB")
+
+scaling = wolfmesa.load_results(folder / "results/scaling")
+estimate.scaling_exponent(scaling)
+started = time.perf_counter()
+estimate.scaling_exponent(scaling)
+print(
+    f"10,000 bootstrap draws of ν, on {len(scaling):,} episodes: {time.perf_counter() - started:.2f} s"
+)
+
+print("Episodes that the search needs for the interval that the grid of `scaling` gave:")
+for size in estimate.boundaries(scaling).itertuples():
+    precision = (size.alpha_c_high - size.alpha_c_low) / 2 / size.alpha_c
+    found = [
+        wolfmesa.find_boundary(n=size.n, precision=precision, seed=10_000 * turn, workers=1)
+        for turn in range(5)
+    ]
+    median, grid = np.median([each.episodes for each in found]), (scaling.n == size.n).sum()
+    print(f"  N = {size.n:>5,}, ±{precision:.1%}: {median:.0f} of {grid:,} ({median / grid:.2f})")
+
+print("Loading a list of a million edges, imports included:")
+edges = np.random.default_rng(0).integers(250_000, size=(1_000_000, 2))
+for name, node, mark in [("numbers.txt", "%d", "\t"), ("names.csv", "user%d", ",")]:
+    np.savetxt(folder / name, edges, node, mark, header=f"from{mark}to", comments="")
+    command(name, name, ["-c", "import sys, wolfmesa; wolfmesa.read_network(sys.argv[1]).facts"])
