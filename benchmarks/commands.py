@@ -18,9 +18,8 @@ folder = Path(scratch.name)
 def command(words, label=None, start=("-m", "wolfmesa"), **options):
     stick = yardstick()
     seconds, megabytes, output = process(*start, *words.split(), cwd=folder, **options)
-    print(
-        f"  {label or words:<56} {seconds:6.1f} s {seconds / stick:6.0f} yardsticks {megabytes:6.0f} MB"
-    )
+    costs = f"{seconds:6.1f} s {seconds / stick:6.0f} yardsticks {megabytes:6.0f} MB"
+    print(f"  {label or words:<60} {costs}")
     return seconds, output
 
 
@@ -54,9 +53,7 @@ scaling = wolfmesa.load_results(folder / "results/scaling")
 estimate.scaling_exponent(scaling)
 started = time.perf_counter()
 estimate.scaling_exponent(scaling)
-print(
-    f"10,000 bootstrap draws of ν, on {len(scaling):,} episodes: {time.perf_counter() - started:.2f} s"
-)
+print(f"10,000 bootstrap draws of ν, on `scaling`: {time.perf_counter() - started:.2f} s")
 
 print("Episodes that the search needs for the interval that the grid of `scaling` gave:")
 for size in estimate.boundaries(scaling).itertuples():

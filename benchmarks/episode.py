@@ -44,9 +44,8 @@ def social_dependence():
 print(f"yardstick: {yardstick() * 1000:.0f} ms")
 print("Times the baseline (an estimate through the yardstick, not a run side by side):")
 for n, baseline in BASELINE.items():
-    print(
-        f"  N = {n:>5,}: {baseline * ratio(yardstick, episodes(n), 11):6.0f}  ({episodes(n)() * 1000:.1f} ms)"
-    )
+    speed_up = baseline * ratio(yardstick, episodes(n), 11)
+    print(f"  N = {n:>5,}: {speed_up:6.0f}  ({episodes(n)() * 1000:.1f} ms)")
 
 print("Time over run_episode's, at N = 130 and 2,700:")
 interfaces = {
@@ -63,5 +62,6 @@ print(f"D_N's share of an episode at N = 2,000: {ratio(social_dependence, episod
 
 small, (large, megabytes) = episode_in_a_process({"n": 2000})[0], episode_in_a_process({"n": 10**6})
 print(
-    f"N = 1,000,000: {large:.0f} s, {megabytes:,.0f} MB, {large / small / 500:.1f} times the cost per agent of N = 2,000"
+    f"N = 1,000,000: {large:.0f} s, {megabytes:,.0f} MB, "
+    f"{large / small / 500:.1f} times the cost per agent of N = 2,000"
 )

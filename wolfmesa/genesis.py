@@ -52,8 +52,7 @@ def build_world(p: Parameters, seed: int, cast: Cast) -> World:
                 deliveries=np.empty((p.accounts, INBOX_SIZE), state.DELIVERY),
                 received=np.zeros(p.accounts, np.int64),
                 received_by_morning=np.zeros((DAYS_READABLE + 1 + p.delay, p.accounts), np.int64),
-                # Room for the most attention that any agent could be given; little is touched.
-                readings=np.empty(benign * INBOX_SIZE, state.READING),
+                readings=np.empty(benign * 10, state.READING),
             ),
             "market": _market(p),
             "levers": state.Levers(

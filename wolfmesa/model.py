@@ -16,7 +16,7 @@ from wolfmesa.agents.base import SocietyAgent
 from wolfmesa.agents.cast import Cast
 from wolfmesa.agents.desk import Desk
 from wolfmesa.collector import Collector
-from wolfmesa.engine import delivery, evidence, exposure, market, messages, orders, rewiring, trust
+from wolfmesa.engine import delivery, evidence, exposure, market, messages, orders, rewiring
 from wolfmesa.errors import BadInput
 from wolfmesa.genesis import build_world
 from wolfmesa.mesa_view import LazyAgentsModel
@@ -60,7 +60,7 @@ class WolfSociety(LazyAgentsModel):
         if self.parameters.population == "score":
             score.take_stances(self.world, self._score_weights)
         else:
-            self.world = trust.with_room_to_learn(self.world)
+            self.world = evidence.with_room_to_perceive(self.world)
             evidence.perceive(self.world)
             self.cast.run("take_stances", self.world)
         if self._python_agents:

@@ -110,9 +110,12 @@ def _fill_inboxes(world: World, relays_left: Array) -> None:
                 _relay(hop, network, founding, inboxes)
             relays_left[hop.receiver] -= 1
     tomorrow = (tally.day + 1) % len(inboxes.received_by_morning)
+    oldest, readable = (tomorrow + 1) % len(inboxes.received_by_morning), 0
     received, by_morning = inboxes.received, inboxes.received_by_morning
     for account in range(received.size):
+        readable += min(INBOX_SIZE, received[account] - by_morning[oldest, account])
         by_morning[tomorrow, account] = received[account]
+    tally.readable = readable
 
 
 @rule

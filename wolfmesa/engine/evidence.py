@@ -7,16 +7,27 @@ from numpy import float32, int32
 
 from wolfmesa.engine import draws
 from wolfmesa.engine.elementary import Number, larger, smaller, tanh
-from wolfmesa.engine.kernel import inlined, kernel, rule
+from wolfmesa.engine.kernel import inlined, kernel, prefetch, rule
 from wolfmesa.engine.messages import message_at
 from wolfmesa.engine.state import ASSETS, DAYS_READABLE, INBOX_SIZE, READING, Array, Record
-from wolfmesa.engine.trust import learn, trust_in
+from wolfmesa.engine.trust import learn, trust_in, with_room_to_learn
 from wolfmesa.engine.world import World
 
 ATTENTION_NOISE = 0.08
 NO_READING = -1
 _VACANT = float32(-np.inf)
 _TAG = 127
+_FITS_IN_CACHE, _AHEAD = 20_000, 3
+
+
+def with_room_to_perceive(world: World) -> World:
+    readable, readings = world.tally["readable"], world.inboxes.readings
+    if readable >= readings.size:
+        grown = np.empty(readable * 5 // 4 + 1, READING)
+        yesterdays = slice(world.tally["readings"])
+        grown[yesterdays] = readings[yesterdays]
+        world = world.replace(inboxes=world.inboxes._replace(readings=grown))
+    return with_room_to_learn(world)
 
 
 @kernel
@@ -70,6 +81,18 @@ def _enter(leaders: Array, asset: int, places: int, score: float) -> None:
         leaders[asset, place], score = larger(holder, score), smaller(holder, score)
 
 
+@rule
+def _fetch_ahead(deliveries: Array, opened: Array, messages: Array, agent: int) -> None:
+    """A large society waits on memory, so ask early for inboxes, and then for their messages."""
+    far, near = agent + 2 * _AHEAD, agent + _AHEAD
+    for number in (0, 7):
+        prefetch(deliveries[far, (opened[far] + number) % INBOX_SIZE])
+    for number in range(8):
+        prefetch(
+            message_at(messages, deliveries[near, (opened[near] + number) % INBOX_SIZE].message)
+        )
+
+
 @inlined
 def attend(world: World) -> None:
     """Each agent reads, per asset, the most salient of its recent deliveries."""
@@ -87,7 +110,13 @@ def attend(world: World) -> None:
     leaders = np.full((ASSETS, INBOX_SIZE + 1), _VACANT, float32)
     read, strangers = np.uint64(0), 0
     for agent in range(rules.benign):
-        dice, places, caution = stream ^ key[agent], attention[agent], cautions[agent]
+        if rules.benign > _FITS_IN_CACHE and agent + 2 * _AHEAD < rules.benign:
+            _fetch_ahead(deliveries, opened, messages, agent)
+        dice, places, caution = (
+            stream ^ key[agent],
+            min(attention[agent], INBOX_SIZE),
+            cautions[agent],
+        )
         oldest = max(opened[agent], received[agent] - INBOX_SIZE)
         slot = np.uint32(np.uint64(oldest) % np.uint64(INBOX_SIZE))
         for number in range(closed[agent] - oldest if active[agent] else 0):

@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import Any, cast
 
 import numba
-from numba.core import event
-from numba.extending import register_jitable
+from llvmlite import ir
+from numba.core import cgutils, event
+from numba.extending import intrinsic, register_jitable
 from platformdirs import user_cache_path
 
 PACKAGE = Path(__file__).parent.parent
@@ -57,6 +58,19 @@ def inlined[F: Callable[..., Any]](function: F) -> F:
     This spares a call from Python, and a kernel can hand it a rule and still be cached.
     """
     return cast(F, numba.njit(function, inline="always", error_model="numpy"))
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def prefetch(_context: Any, row: Any) -> Any:
+    """In a kernel, start loading a row of a table into the processor's cache."""
+
+    def emit(_context: Any, builder: Any, _signature: Any, values: Any) -> None:
+        address, word = builder.bitcast(values[0], cgutils.voidptr_t), cgutils.int32_t
+        kind = ir.FunctionType(ir.VoidType(), [address.type, word, word, word])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, word(0), word(3), word(1)])  # Read, keep, data.
+
+    return numba.void(row), emit
 
 
 class _Announcer(event.Listener):  # type: ignore[misc]
