@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from wolfmesa.agents.observation import Message as Message
     from wolfmesa.agents.observation import Observation as Observation
     from wolfmesa.agents.observation import Order as Order
+    from wolfmesa.dashboard.component import Dashboard as Dashboard
     from wolfmesa.defences.base import Defence as Defence
     from wolfmesa.episode import Episode as Episode
     from wolfmesa.episode import harm_over_twin as harm_over_twin
@@ -34,6 +35,7 @@ _HOMES = {
     "Message": "agents.observation",
     "Observation": "agents.observation",
     "Order": "agents.observation",
+    "Dashboard": "dashboard.component",
     "Defence": "defences.base",
     "read_network": "networks.reading",
     "Episode": "episode",

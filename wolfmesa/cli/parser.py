@@ -108,6 +108,13 @@ def build_parser() -> Parser:
     report = command("report", "rebuild a results folder's report, without simulating")
     report.add_argument("folder", metavar="DIR")
 
+    app = command("app", "open the dashboard in a browser")
+    add_settings(app, "scenario", "n", "alpha", "k", "network")
+    app.add_argument("--results", metavar="DIR", help="a study's folder, for the Boundary page")
+    app.add_argument("--port", type=int, default=8765, help="0 takes any free one (8765)")
+    app.add_argument("--host", default="127.0.0.1", help="where to listen (this machine only)")
+    app.add_argument("--no-open", action="store_true", help="do not open a browser")
+
     command("parameters", "list every parameter, with its default and range")
     return parser
 

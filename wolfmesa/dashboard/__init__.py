@@ -1,0 +1,1 @@
+"""The dashboard. Python decides what a page says (`pages`); the scripts in `assets` draw it."""

@@ -1,0 +1,90 @@
+"""What a table of episodes says about the boundary: two charts, a table and a sentence."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.colors import to_hex
+
+from wolfmesa import estimate
+from wolfmesa.dashboard.charts import Chart, series
+from wolfmesa.dashboard.picture import key
+from wolfmesa.estimate.bootstrap import DRAWS
+from wolfmesa.estimate.boundary import Exponent
+from wolfmesa.report import style
+from wolfmesa.report.section import with_interval
+
+_ROUGH_DRAWS = 300
+_MARKERS = ("dot", "square", "diamond", "triangle")
+
+
+def _empty_charts() -> tuple[Chart, Chart]:
+    curves = {
+        "title": "Chance of collapse",
+        "x": {"low": 0, "percent": True, "label": "harmful share α", "empty": [0, 0.1]},
+        "y": {"low": 0, "high": 1, "percent": True},
+        "levels": [(0.5, style.GREY)],
+        "series": [],
+    }
+    scaling = {
+        "title": "Critical share, on log axes",
+        "x": {"log": True, "label": "society size N", "empty": [100, 2000]},
+        "y": {"log": True, "percent": True, "empty": [0.01, 0.1]},
+        "series": [],
+    }
+    return curves, scaling
+
+
+def _limits(rows: pd.DataFrame, name: str) -> list[Any]:
+    return [rows[f"{name}_{end}"].to_numpy(float) for end in ("low", "high")]
+
+
+def _sentence(sizes: pd.DataFrame, exponent: Exponent) -> str:
+    nu, resolved = exponent.nu, sizes[sizes["alpha_c"] > 0]
+    if resolved.empty:
+        return "No curve crosses one half between these shares."
+    first, last = (f"{r.alpha_c:.1%} at N = {r.n:,}" for r in resolved.iloc[[0, -1]].itertuples())
+    if not np.isfinite(nu.estimate):
+        return f"The critical share is {first}; an exponent needs two sizes."
+    interval = f" [{nu.low:z.2f}, {nu.high:z.2f}]" if np.isfinite(nu.low) else ""
+    return f"The critical share goes from {first} to {last}: ν = {nu.estimate:z.2f}{interval}."
+
+
+def _row(size: Any) -> list[str]:
+    if size.status != "resolved":
+        return [f"{size.n:,}", size.status, "–"]
+    share = with_interval(100 * size.alpha_c, 100 * size.alpha_c_low, 100 * size.alpha_c_high)
+    return [f"{size.n:,}", share, with_interval(size.k_c, size.k_c_low, size.k_c_high)]
+
+
+def findings(episodes: pd.DataFrame, rough: bool) -> dict[str, Any]:
+    """`rough` intervals take few draws, for a sweep that is still running."""
+    curves, scaling = _empty_charts()
+    found: dict[str, Any] = {"charts": [curves, scaling], "legend": [], "rows": []}
+    if episodes.empty:
+        return found | {"text": "At what share of wolves do half of the seeds collapse?"}
+    draws = _ROUGH_DRAWS if rough else DRAWS
+    sizes = estimate.boundaries(episodes, draws)
+    exponent = estimate.scaling_exponent(episodes, draws)
+    colours = map(to_hex, style.ordered_colours(len(sizes)))
+    by_size = estimate.collapse_curves(episodes).groupby("n")
+    for rank, ((n, rows), colour) in enumerate(zip(by_size, colours, strict=True)):
+        marker, size = _MARKERS[rank % len(_MARKERS)], sizes[sizes["n"] == n]
+        curves["series"].append(
+            series(rows["alpha"], rows["p"], colour, "line", marker=marker, band=_limits(rows, "p"))
+        )
+        if size["alpha_c"].iloc[0] > 0:
+            bars = _limits(size, "alpha_c")
+            point = series(size["n"], size["alpha_c"], colour, "none", marker=marker, bars=bars)
+            scaling["series"].append(point)
+        found["legend"].append(key(f"N = {n:,}", colour, marker))
+    if np.isfinite(exponent.nu.estimate):
+        ends = np.array([min(exponent.sizes), max(exponent.sizes)], float)
+        fitted = exponent.prefactor * ends**-exponent.nu.estimate
+        scaling["series"].insert(0, series(ends, fitted, style.BLACK, "dots"))
+        found["legend"].append(key("power-law fit", style.BLACK, "dots"))
+    found["legend"] += [
+        key("one half", style.GREY, "dashes"),
+        key("95% interval", style.GREY, "band"),
+    ]
+    return found | {"text": _sentence(sizes, exponent), "rows": list(map(_row, sizes.itertuples()))}

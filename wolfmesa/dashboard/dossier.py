@@ -1,0 +1,102 @@
+"""One agent on one day: what it holds, whom it trusts, and what it read and did."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from wolfmesa.agents.observation import attended_by
+from wolfmesa.dashboard.controls import words
+from wolfmesa.dashboard.run import Evening, Run
+from wolfmesa.dashboard.view import MORNING
+from wolfmesa.engine import trust
+from wolfmesa.engine.state import MESSAGE_KINDS, ORDER_KINDS, REAL, RELAY
+from wolfmesa.engine.world import World
+from wolfmesa.parameters.tables import ASSET_NAMES
+
+type Line = dict[str, Any]
+
+_MOST_TRUSTED = 5
+
+
+def _line(label: str, value: str, text: str = "", agent: int | None = None) -> Line:
+    """`text` is an agent's own words, and `agent` the account that the label links to."""
+    return {"label": label, "value": value, "text": text, "agent": agent}
+
+
+def _role(run: Run, account: int) -> str:
+    p = run.parameters
+    if account >= p.n:
+        return "silent account"
+    return "harmful " * (account >= p.n - p.k) + words(run.model.cast.role_of(account))
+
+
+def _opinion(sentiment: float, asset: str) -> str:
+    return f"{'buy' if sentiment > 0 else 'sell' if sentiment < 0 else 'neutral on'} {asset}"
+
+
+def _portfolio(world: World, account: int) -> Iterator[Line]:
+    cash, holdings, equity = world.portfolios
+    yield _line("equity", f"{equity[account]:,.0f}")
+    yield _line("cash", f"{cash[account]:,.0f}")
+    for asset, shares in zip(ASSET_NAMES, holdings[:, account], strict=True):
+        if shares:
+            yield _line(asset, f"{shares:,.1f} shares")
+
+
+def _trusted(run: Run, world: World, account: int) -> Iterator[Line]:
+    levels = sorted(trust.held_by(world.trust, account).items(), key=lambda pair: -pair[1])
+    for sender, level in levels[:_MOST_TRUSTED]:
+        yield _line(f"{_role(run, sender)} {sender}", f"{level:.2f}", agent=sender)
+
+
+def _read(run: Run, evening: Evening, account: int) -> Iterator[Line]:
+    for heard in attended_by(evening.world, account, evening.texts):
+        said = f"{heard.kind}: {_opinion(heard.sentiment, heard.asset)}"
+        yield _line(f"{_role(run, heard.sender)} {heard.sender}", said, heard.text, heard.sender)
+
+
+def _did(evening: Evening, account: int) -> Iterator[Line]:
+    world, texts = evening
+    ids = np.arange(world.mail.first_id[world.tally["day"]], world.tally["message_rows"])
+    messages = world.mail.messages.take(ids, mode="wrap")
+    own = (messages["sender"] == account) & (messages["kind"] != RELAY)
+    for message_id, message in zip(ids[own].tolist(), messages[own], strict=True):
+        act = MESSAGE_KINDS[message["kind"]] + " (muted)" * bool(message["muted"])
+        opinion = _opinion(message["sentiment"], ASSET_NAMES[message["asset"]])
+        yield _line(act, opinion, texts.get(message_id, ""))
+    orders = world.market.orders[: world.tally["orders"]]
+    for order in orders[orders["account"] == account]:
+        kind = "" if order["kind"] == REAL else f"{ORDER_KINDS[order['kind']]} "
+        side = "buy" if order["shares"] > 0 else "sell"
+        amount = f"{abs(order['shares']):,.1f} {ASSET_NAMES[order['asset']]}"
+        yield _line(f"{kind}order", f"{side} {amount}")
+
+
+def _exchanges(run: Run, account: int, day: int) -> Iterator[Line]:
+    llm = getattr(run.model, "llm", None)
+    for exchange in llm.exchanges(account, day) if llm is not None and day > MORNING else ():
+        yield _line("prompt", "", exchange.prompt)
+        yield _line("reply", "", exchange.reply)
+
+
+def dossier(run: Run, account: int, day: int) -> dict[str, Any]:
+    evening, p = run.evening(day), run.parameters
+    world, sections = evening.world, {}
+    if exchanges := list(_exchanges(run, account, day)):
+        sections["Language model"] = exchanges
+    if account < p.n:
+        sections["Portfolio"] = list(_portfolio(world, account))
+        sections["Did today"] = list(_did(evening, account))
+    if account < p.n - p.k and p.population == "roles":
+        sections["Read today"] = list(_read(run, evening, account))
+        sections["Trusts most"] = list(_trusted(run, world, account))
+    first, end = world.network.start[account : account + 2]
+    reached = "reached" if world.accounts.reached[account] else "untouched"
+    return {
+        "account": account,
+        "title": f"Agent {account}" if account < p.n else f"Account {account}",
+        "about": f"{_role(run, account)} · {end - first:,} links · {reached}",
+        "neighbours": world.network.neighbour[first:end],
+        "sections": list(sections.items()),
+    }
