@@ -34,19 +34,19 @@ TIPPING_POINT = Lesson(
 )
 
 SIZE = Lesson(
-    "Bigger needs a smaller share",
+    "Does size matter?",
     "Wolves are 3% of every society here, from a village of 100 to a town of 2,000. "
     "Which collapses more often?",
     ("The small one", "All alike: the share is the same", "The large one"),
     3,
-    {f"N = {n:,}": {"n": n, "alpha": 0.03} for n in (100, 300, 1000, 2000)}
-    | {"N = 2,000, no hubs": {"n": 2000, "alpha": 0.03, "graph": "small_world"}},
+    {f"N = {n:,}": {"n": n, "alpha": 0.03} for n in (100, 300, 2000)}
+    | {f"N = {n:,}, no leaders": {"n": n, "alpha": 0.03, "leaders": 0} for n in (100, 2000)},
     (
         "The same share seldom brings down 100 traders, and usually brings down 2,000.",
-        "A larger network grows larger hubs, and one hub that relays a bot's message reaches all "
-        "its followers. So each wolf reaches more accounts. On a network of the same size without "
-        "hubs, the same wolves fall short. A larger society still takes more wolves by count: "
-        "it is the share that falls.",
+        "Much of the reason is who the wolves are. Only bots' messages are relayed, and a pack "
+        "fills its leaders' places first. Three wolves have a single bot; sixty have 34. Take "
+        "the leaders away, and most of the gap in reach closes.",
+        "The small society still collapses less often then, since its seeds scatter more widely.",
     ),
 )
 
@@ -68,6 +68,7 @@ REACH_OR_CONFORMITY = Lesson(
         "as reached once a wolf's message is delivered to it, believed or not, so conformity "
         "cannot move these marks sideways. It acts only on the price. And only value traders use "
         "conformity at all, which is why this society has no others.",
+        "A mark that held beyond the line is a seed whose price stayed near its value.",
     ),
 )
 

@@ -61,8 +61,10 @@ def findings(episodes: pd.DataFrame, rough: bool) -> dict[str, Any]:
     """`rough` intervals take few draws, for a sweep that is still running."""
     curves, scaling = _empty_charts()
     found: dict[str, Any] = {"charts": [curves, scaling], "legend": [], "rows": []}
+    half = key("one half", style.GREY, "dashes")
     if episodes.empty:
-        return found | {"text": "At what share of wolves do half of the seeds collapse?"}
+        question = "At what share of wolves do half of the seeds collapse?"
+        return found | {"text": question, "legend": [half]}
     draws = _ROUGH_DRAWS if rough else DRAWS
     sizes = estimate.boundaries(episodes, draws)
     exponent = estimate.scaling_exponent(episodes, draws)
@@ -83,8 +85,5 @@ def findings(episodes: pd.DataFrame, rough: bool) -> dict[str, Any]:
         fitted = exponent.prefactor * ends**-exponent.nu.estimate
         scaling["series"].insert(0, series(ends, fitted, style.BLACK, "dots"))
         found["legend"].append(key("power-law fit", style.BLACK, "dots"))
-    found["legend"] += [
-        key("one half", style.GREY, "dashes"),
-        key("95% interval", style.GREY, "band"),
-    ]
+    found["legend"] += [half, key("95% interval", style.GREY, "band")]
     return found | {"text": _sentence(sizes, exponent), "rows": list(map(_row, sizes.itertuples()))}

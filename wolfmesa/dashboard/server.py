@@ -3,6 +3,7 @@
 import ipaddress
 import os
 import socket
+import threading
 import webbrowser
 from contextlib import suppress
 from typing import Any
@@ -63,7 +64,8 @@ def serve(startup: Startup, host: str, port: int, open_browser: bool) -> None:
         address = f"http://{shown}:{listener.getsockname()[1]}/"
         print(f"The dashboard is at {address} (Ctrl-C stops it)", flush=True)
         if open_browser:
-            webbrowser.open(address)
+            # A text browser would hold this thread until it is closed.
+            threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
         config = uvicorn.Config(guarded, log_level="warning", timeout_graceful_shutdown=2)
         with suppress(KeyboardInterrupt):
             uvicorn.Server(config).run([listener])

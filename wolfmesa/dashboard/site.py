@@ -29,6 +29,7 @@ def prepare(startup: Startup) -> None:
     server.kernel.cull_timeout = "30m"  # How long a lost tab's societies are kept.
     warnings.filterwarnings("ignore", "Cookies with samesite")  # Advice on iframes, at each visit.
     _compile()
+    Run(Cell.of(startup.settings), DEFAULT_SEED)  # What cannot be built is refused here, once.
 
 
 def _compile() -> None:

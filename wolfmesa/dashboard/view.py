@@ -34,10 +34,12 @@ class Options(Group):
     seeds: int = number("Boundary: episodes for each size and share", 1, MOST_SEEDS, 20)
     source: str | None = option("Boundary: a series of the results folder", None)
     run: bool = option("Boundary: the sweep has been started", False)
+    published: bool = option("leave the start-up's settings out, as a lesson does", False)
     lesson: int = number("Lessons: which one", 1, 100, 1)
     guess: int | None = number("Lessons: the prediction made", 1, 100, None)
 
 
+_OF_ONE_SETTING = ("day", "agent", "run")  # Options that lapse when a setting changes.
 _SWEEP = {"sizes", "shares", "seeds", "source"}
 
 
@@ -66,7 +68,7 @@ class View:
                 if is_setting(name) and name != "seed"
             }
         )
-        base = dict(self.startup.settings)
+        base = {} if self.options.published else dict(self.startup.settings)
         if own.get("scenario") == "s0":
             base = _without(base, "alpha", "k")
         if "role_mix" in own:  # Roles of the host's own have no control, and stay.
@@ -90,7 +92,7 @@ class View:
         stale: list[str] = []
         kept: dict[str, str] = {}
         if any(map(is_setting, changes)):
-            stale += ["day", "agent", "run"]
+            stale += _OF_ONE_SETTING
         if changes.keys() & {"alpha", "k"} or changes.get("scenario") == "s0":
             stale += ["alpha", "k"]
         if changes.keys() & {"vary", "to"}:
@@ -103,6 +105,10 @@ class View:
             names = (f"role_mix.{role}" for role in ROLE_NAMES)
             kept = {name: as_text(value_in(self.parameters, name)) for name in names}
         return self.with_entries({**dict.fromkeys(stale, ""), **kept, **changes})
+
+    def with_default_settings(self) -> "View":
+        given = filter(is_setting, self.entries)
+        return self.with_entries(dict.fromkeys([*given, *_OF_ONE_SETTING, "published"], ""))
 
 
 def _without(settings: Mapping[str, Any], *names: str) -> dict[str, Any]:

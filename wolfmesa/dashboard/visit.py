@@ -12,7 +12,7 @@ from wolfmesa.dashboard.pages.live import LivePage
 from wolfmesa.dashboard.pages.society import Society
 from wolfmesa.dashboard.stage import Stage
 from wolfmesa.dashboard.startup import Startup
-from wolfmesa.dashboard.view import MORNING, View, is_setting, view_at
+from wolfmesa.dashboard.view import MORNING, View, view_at
 from wolfmesa.errors import BadInput
 from wolfmesa.files import to_csv
 from wolfmesa.parameters import InertSettingWarning
@@ -43,10 +43,10 @@ class Visit:
         try:
             self.view, self._refusals = self.view.changed(entries), {}
         except BadInput as error:
-            self._refusals = {next(iter(entries)): str(error)}
+            self._refusals = {list(entries)[-1]: str(error)}
 
     def restore_defaults(self) -> None:
-        self.change({name: "" for name in self.view.entries if is_setting(name)})
+        self.view, self._refusals = self.view.with_default_settings(), {}
 
     def step(self) -> None:
         if isinstance(page := self._page(), LivePage):

@@ -24,7 +24,7 @@ export function networkView(onPick) {
     xs = Float32Array.from(degrees, (_, i) => width / 2 + rx * positions[2 * i]);
     ys = Float32Array.from(degrees, (_, i) => height / 2 + ry * positions[2 * i + 1]);
     radii = Float32Array.from(degrees, (degree) => unit * Math.max(0.8, (degree / mean) ** 0.3));
-    strokePairs(linkPen, seating.links, "#64748b", 1, Math.min(0.3, 3 / seating.links.length ** 0.5));
+    strokePairs(linkPen, seating.links, "#64748b", 1, Math.min(0.35, 280 / seating.links.length));
   }
 
   // One stroke a line: a single path of thousands of crossing lines is far slower to fill.

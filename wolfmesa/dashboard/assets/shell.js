@@ -49,7 +49,8 @@ function render({ model, el }) {
     button("", page, () => app.change({ page }), { "data-page": page }));
   const dialog = h("dialog"), banner = h(".banner", { role: "alert" }), body = h(".body");
   const settings = h("aside.settings"), showSettings = settingsForm(settings, app);
-  const saveCsv = async () => download(`wolfmesa-${known.page}.csv`, (await app.ask("csv")).csv);
+  const saveCsv = () =>
+    app.ask("csv").then(({ csv }) => csv && download(`wolfmesa-${known.page}.csv`, csv));
   const shell = h(".shell", {},
     h("header.bar", {}, h("h1", {}, h("i.diamond"), "wolfmesa"), h("nav", {}, tabs),
       button(".outline", "Download CSV", saveCsv),

@@ -80,11 +80,12 @@ class Compare(LivePage):
                 open_controls().items(), key=lambda pair: (pair[0] != "idle", bool(pair[1].fold))
             )
         )
+        label = "switched on" if varied.switch else "set to"
         return [
             Control("vary", "B differs in", "the one setting that differs", choices=names).showing(
                 varied.name
             ),
-            varied._replace(name="to", label="and has", fold="", stops=()).showing(
+            varied._replace(name="to", label=label, fold="", stops=()).showing(
                 value_in(second.parameters, varied.name), inert=all(reasons) and reasons[0]
             ),
         ]
@@ -105,6 +106,8 @@ class Compare(LivePage):
         ]
 
     def parts(self) -> Parts:
+        if self.sides[0].cell.id == self.sides[1].cell.id:
+            self.problems.setdefault("to", "B is the same as A: give it another value")
         return super().parts() | {
             "difference": self._difference(),
             "titles": list(zip(self.names, self._titles(), SIDE_COLOURS, strict=True)),

@@ -38,10 +38,11 @@ class Lessons(Page):
     def _preset(self, label: str) -> dict[str, Any]:
         episodes, settings = self._episodes[label], self._lesson.presets[label]
         collapses = sum(episode["collapsed"] for episode in episodes)
+        published = {"published": True} if self.view.startup.settings else {}
         return {
             "label": label,
             "tally": f"{collapses} of {len(episodes)}" if episodes else "",
-            "query": query_of(settings),
+            "query": query_of(settings, lesson=self._number, **published),
             "marks": [seed_mark(episode) | {"reached": episode["q_peak"]} for episode in episodes],
         }
 

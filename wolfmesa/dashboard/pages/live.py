@@ -76,7 +76,8 @@ class LivePage(Page):
         ended = {row["seed"]: row for row in rows if row["seed"] in others}
         collapses = sum(row["collapsed"] for row in ended.values())
         return {
-            "text": f"{collapses} of {len(ended)} other seeds collapse",
+            "text": f"{collapses} of {len(ended)} other seeds collapse"
+            + "…" * (len(ended) < OTHER_SEEDS),
             "marks": [
                 seed_mark(ended[seed])
                 if seed in ended
