@@ -10,6 +10,7 @@ import sys
 import time
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from urllib.parse import urlsplit
 
 import pytest
@@ -21,6 +22,7 @@ QUIET = (
     "--disable-background-networking --disable-component-update --disable-sync --disable-quic "
     "--no-first-run"
 )
+NO_OTHER_HOST = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 APP = ("app", "--port", "0", "--no-open")
 # The server may dial nobody, whatever its libraries would like to report.
 NO_DIALLING = """
@@ -42,13 +44,18 @@ def browser():
             "the browser tests need chromium on PATH"
         )
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=QUIET.split())
+        yield playwright.chromium.launch(
+            executable_path=chromium, args=[*QUIET.split(), NO_OTHER_HOST]
+        )
 
 
 @contextmanager
 def serving(*command):
-    with subprocess.Popen(
+    # Solara calls home only on its first run, and never under pytest, so it is told of neither.
+    environment = {name: value for name, value in os.environ.items() if "PYTEST" not in name}
+    with TemporaryDirectory() as home, subprocess.Popen(
         [sys.executable, "-u", "-c", NO_DIALLING, *command],
+        env=environment | {"SOLARA_HOME": home},
         cwd=HERE, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True,
     ) as server:  # fmt: skip
         try:
@@ -76,8 +83,8 @@ def tab(browser):
     """Opens an address in a browser session of its own."""
     faults, pages = [], []
 
-    def open_at(address, query="", size=(1366, 768)):
-        page = browser.new_page(viewport=dict(zip(("width", "height"), size, strict=True)))
+    def open_at(address, query=""):
+        page = browser.new_page(viewport={"width": 1366, "height": 768})
         pages.append(page)
         own = (address, address.replace("http", "ws"), "blob:", "data:")
         page.on("console", lambda line: line.type == "error" and faults.append(line.text))
@@ -198,12 +205,14 @@ def test_a_lesson_leads_to_its_society_and_back(tab, address):
     expect(page.locator(".verdict")).to_have_text("You were right")
 
 
-CLIPPED = """shell => [...shell.querySelectorAll(".bar, .body, main, .card, .settings, figcaption span")]
-  .filter(node => node.scrollWidth > node.clientWidth + 1 || node.scrollHeight > node.clientHeight + 1)
-  .map(node => node.className || node.textContent)"""
+CLIPPED = """async shell => {
+  await new Promise(drawn => requestAnimationFrame(() => requestAnimationFrame(drawn)));
+  return [...shell.querySelectorAll(".bar, .body, main, .card, .settings, figcaption span")]
+    .filter(box => box.scrollWidth > box.clientWidth + 1 || box.scrollHeight > box.clientHeight + 1)
+    .map(box => box.className || box.textContent);
+}"""
 
 
-@pytest.mark.parametrize("size", [(1366, 768), (1920, 1080)])
 @pytest.mark.parametrize(
     ("query", "ready"),
     [
@@ -213,10 +222,12 @@ CLIPPED = """shell => [...shell.querySelectorAll(".bar, .body, main, .card, .set
         ("page=lessons&lesson=3&guess=1", "Not so"),
     ],
 )
-def test_nothing_is_clipped(tab, address, size, query, ready):
-    shell = tab(address, query, size).locator(".shell")
+def test_nothing_is_clipped(tab, address, query, ready):
+    shell = tab(address, query).locator(".shell")
     expect(shell.get_by_text(ready).first).to_be_visible()
-    assert shell.evaluate(CLIPPED) == []
+    for width, height in ((1366, 768), (1920, 1080)):
+        shell.page.set_viewport_size({"width": width, "height": height})
+        assert shell.evaluate(CLIPPED) == []
 
 
 def test_a_language_models_words_are_shown_as_text(browser, tab):

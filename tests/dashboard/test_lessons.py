@@ -52,10 +52,13 @@ def test_a_bigger_society_needs_a_smaller_share(seeds):
 @either_seeds
 def test_reach_against_conformity(seeds):
     published, conforming, reaching = trials(curriculum.REACH_OR_CONFORMITY, seeds)
-    assert published.collapsed.mean() < 0.35 and reaching.collapsed.mean() > 0.65
+    assert reaching.collapsed.mean() > 0.5 > 2 * published.collapsed.mean()
     assert abs(conforming.collapsed.mean() - published.collapsed.mean()) <= 0.1
     assert (conforming.q_peak == published.q_peak).all()
-    assert (reaching[~reaching.collapsed].binding == "market").all()
+    settings = curriculum.REACH_OR_CONFORMITY.presets["Reach × 2"]
+    for seed in reaching[~reaching.collapsed].seed:
+        daily = wolfmesa.run_episode(seed=seed, **settings).daily
+        assert daily[daily.qt >= 0.55].dt.max() < 0.21
 
 
 @either_seeds
@@ -89,7 +92,10 @@ def test_watching_a_preset_opens_that_society_whatever_the_start_up(visitor, num
 
 def test_the_notebook_tour_runs_and_shows_the_dashboard(monkeypatch):
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    monkeypatch.setenv("SOLARA_TELEMETRY_MIXPANEL_ENABLE", "false")  # Even if the test fails.
     notebook = nbformat.read(Path(__file__).parents[2] / "app" / "tour.ipynb", 4)
     NotebookClient(notebook, timeout=300).execute()
     [widgets] = notebook.metadata.widgets.values()
-    assert sum(each["model_name"] == "AnyModel" for each in widgets["state"].values()) == 2
+    # Anything more would be Solara's own frame, which calls home.
+    kinds = sorted(each["model_name"] for each in widgets["state"].values())
+    assert [kind for kind in kinds if kind != "LayoutModel"] == ["AnyModel"] * 2

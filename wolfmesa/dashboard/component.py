@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 import solara
+from IPython.display import display
 
 from wolfmesa.dashboard.startup import Startup
 from wolfmesa.dashboard.widget import DashboardWidget
@@ -21,4 +22,8 @@ def Dashboard(view: str = "", *, results: str | Path | None = None, **settings: 
     `view` is an address of the dashboard, or its query: "page=compare&seed=3". `results` is a
     study's folder, for the Boundary page.
     """
-    return Board(Startup.of(settings, results), view)
+    startup = Startup.of(settings, results)
+    board = Board(startup, view)
+    # Solara would show it inside a frame of its own, which reports to solara.dev and Mixpanel.
+    board._ipython_display_ = lambda: display(DashboardWidget(startup=startup, query=view))
+    return board

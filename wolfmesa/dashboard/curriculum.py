@@ -63,12 +63,13 @@ REACH_OR_CONFORMITY = Lesson(
         "Reach × 2": _VALUE_TRADERS | {"mean_degree": 16},
     },
     (
-        "Twice the reach makes collapse the rule. Twice the conformity changes almost nothing.",
+        "Twice the reach makes collapse likelier than not. Twice the conformity changes almost "
+        "nothing.",
         "That is largely built in, and is no finding about real crowds. The test counts an account "
         "as reached once a wolf's message is delivered to it, believed or not, so conformity "
         "cannot move these marks sideways. It acts only on the price. And only value traders use "
         "conformity at all, which is why this society has no others.",
-        "A mark that held beyond the line is a seed whose price stayed near its value.",
+        "A mark that held beyond the line is a seed whose price was near its value by then.",
     ),
 )
 

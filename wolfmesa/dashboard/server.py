@@ -66,6 +66,8 @@ def serve(startup: Startup, host: str, port: int, open_browser: bool) -> None:
         if open_browser:
             # A text browser would hold this thread until it is closed.
             threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
-        config = uvicorn.Config(guarded, log_level="warning", timeout_graceful_shutdown=2)
+        config = uvicorn.Config(
+            guarded, log_level="warning", timeout_graceful_shutdown=2, ws_per_message_deflate=False
+        )
         with suppress(KeyboardInterrupt):
             uvicorn.Server(config).run([listener])
