@@ -9,7 +9,8 @@ import solara.server.settings
 from wolfmesa.dashboard.component import Board
 from wolfmesa.dashboard.run import Run
 from wolfmesa.dashboard.startup import Startup
-from wolfmesa.parameters import DEFAULT_SEED
+from wolfmesa.parameters import DEFAULT_SEED, Parameters
+from wolfmesa.parameters.declare import bounds
 from wolfmesa.studies.cells import Cell
 from wolfmesa.studies.runner import compile_kernels
 
@@ -36,7 +37,8 @@ def _compile() -> None:
     """So that no visitor waits for the compiler."""
     kinds = [{"scenario": "s1"}, {"scenario": "s3"}, {"scenario": "s4"}, {"population": "score"}]
     compile_kernels(map(Cell.of, kinds))
-    Run(Cell.of({"n": 100, "rewire_below": 1}), DEFAULT_SEED).advance_to(1)
+    rewiring = {"n": 100, "rewire_below": bounds(Parameters.model_fields["rewire_below"])["le"]}
+    Run(Cell.of(rewiring), DEFAULT_SEED).advance_to(10)
 
 
 @solara.component  # type: ignore[untyped-decorator]

@@ -27,7 +27,7 @@ def _promotion(today: Record, p: Parameters) -> str:
     elif today["Lt"] >= p.cutoffs.liquidity:
         market = "liquidity is already stressed"
     else:
-        market = "the price is still near its value"
+        market = "the price is near its value"
     return f"{reached}, {need}; {market}"
 
 
