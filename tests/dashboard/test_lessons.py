@@ -96,6 +96,9 @@ def test_the_notebook_tour_runs_and_shows_the_dashboard(monkeypatch):
     notebook = nbformat.read(Path(__file__).parents[2] / "app" / "tour.ipynb", 4)
     NotebookClient(notebook, timeout=300).execute()
     [widgets] = notebook.metadata.widgets.values()
-    # Anything more would be Solara's own frame, which calls home.
-    kinds = sorted(each["model_name"] for each in widgets["state"].values())
-    assert [kind for kind in kinds if kind != "LayoutModel"] == ["AnyModel"] * 2
+    outputs = [
+        output.get("data", {}) for cell in notebook.cells for output in cell.get("outputs", ())
+    ]
+    shown = filter(None, (data.get("application/vnd.jupyter.widget-view+json") for data in outputs))
+    # A box around the widget would be Solara's own frame, which calls home.
+    assert [widgets["state"][view["model_id"]]["model_name"] for view in shown] == ["AnyModel"] * 2
