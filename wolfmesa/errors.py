@@ -1,7 +1,7 @@
 """The ways in which wolfmesa stops on purpose. Each carries one line for the user."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 
 class BadInput(ValueError):
@@ -24,3 +24,5 @@ def unknown(what: str, name: object, known: Iterable[str]) -> BadInput:
 
 class EpisodeFailed(Stopped):
     """One episode has no result. A study records it as failed, never as a survival, and goes on."""
+
+    fields: Mapping[str, object] = {}  # What is known all the same, such as what it spent.

@@ -3,6 +3,7 @@
 from argparse import Namespace
 
 import wolfmesa
+from wolfmesa.cli.llm_bill import billed, needs_of, print_llm_forecast
 from wolfmesa.cli.parser import settings_from
 from wolfmesa.cli.study import introduce
 from wolfmesa.files import to_json
@@ -14,16 +15,22 @@ def main(options: Namespace) -> None:
     settings = settings_from(options)
     study = searching(settings, options.precision, options.max_alpha, options.max_episodes)
     introduce(study)
-    found = wolfmesa.find_boundary(
-        precision=options.precision,
-        largest_alpha=options.max_alpha,
-        most_episodes=options.max_episodes,
-        seed=check_seed(options.seed),
-        workers=options.workers,
-        scheduler=options.scheduler,
-        progress=True,
-        **settings,
-    )
+    needs = needs_of(study)
+    if options.dry_run:
+        print_llm_forecast(needs)
+        print("A search chooses its episodes as it goes, so this may be out by a factor of three.")
+        return
+    with billed(needs):
+        found = wolfmesa.find_boundary(
+            precision=options.precision,
+            largest_alpha=options.max_alpha,
+            most_episodes=options.max_episodes,
+            seed=check_seed(options.seed),
+            workers=options.workers,
+            scheduler=options.scheduler,
+            progress=True,
+            **settings,
+        )
     if options.json:
         network = study.cells[0].parameters.network
         read = {"n_edges": len(network.edges), "network": network.facts} if network else {}

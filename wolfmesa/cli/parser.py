@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from wolfmesa import __version__
+from wolfmesa.cli.llm_options import add_llm_options, llm_settings
 from wolfmesa.errors import BadInput
 
 if TYPE_CHECKING:
@@ -48,10 +49,13 @@ def add_workers(command: argparse.ArgumentParser) -> None:
 def add_study_options(command: argparse.ArgumentParser, folder: str) -> None:
     command.add_argument("--out", metavar="DIR", help=f"the results folder ({folder})")
     command.add_argument(
-        "--seeds", type=int, metavar="N", help="seeds per cell (100; the paper had 12)"
+        "--seeds",
+        type=int,
+        metavar="N",
+        help="seeds per cell (100; with LLM agents, the paper's 12)",
     )
     command.add_argument(
-        "--dry-run", action="store_true", help="only count episodes and estimate the time"
+        "--dry-run", action="store_true", help="only estimate episodes, time and any LLM bill"
     )
     add_workers(command)
 
@@ -74,12 +78,13 @@ def build_parser() -> Parser:
     run.add_argument("--twin", action="store_true", help="also give the harm over the clean twin")
     run.add_argument("--json", action="store_true", help="print every field as JSON")
     run.add_argument("--out", metavar="DIR", help="write the daily table and a plot here")
+    run.add_argument("--dry-run", action="store_true", help="only estimate the LLM bill")
 
     study = command("study", "run a study, or resume it, and write its report")
     study.add_argument(
         "study", metavar="NAME|FILE.toml",
         help="scaling, fixed-count, liquidity, interventions, roles, scenarios, channels, null, "
-        "audit, large-n, defences, or your own file",
+        "audit, large-n, defences, controllers, backbones, or your own file",
     )  # fmt: skip
     add_study_options(study, "results/NAME")
     add_settings(study, "network")
@@ -103,7 +108,17 @@ def build_parser() -> Parser:
     boundary.add_argument("--max-alpha", type=float, help="the largest share to try (0.25)")
     boundary.add_argument("--seed", type=int, default=1, help="the first seed (1)")
     boundary.add_argument("--json", action="store_true", help="print the result as JSON")
+    boundary.add_argument("--dry-run", action="store_true", help="only estimate the LLM bill")
     add_workers(boundary)
+
+    transcripts = command("transcripts", "export prompts and replies from the LLM cache")
+    transcripts.add_argument("file", metavar="FILE.jsonl|FILE.csv", help="a new file")
+    transcripts.add_argument(
+        "--seed", type=int, help="only the episode with this seed, and the settings given"
+    )
+    add_settings(transcripts, "scenario", "n", "alpha", "k", "network")
+    for each in (run, study, grid, boundary, transcripts):
+        add_llm_options(each)
 
     report = command("report", "rebuild a results folder's report, without simulating")
     report.add_argument("folder", metavar="DIR")
@@ -126,7 +141,7 @@ def settings_from(options: argparse.Namespace) -> dict[str, Any]:
         if not (equals and name.strip()):
             raise BadInput(f"--set {assignment} is not allowed: give NAME=VALUE")
         given.append((name.strip(), text.strip()))
-    settings: dict[str, Any] = {}
+    settings = llm_settings(options)
     for name, text in given:
         if name in settings:
             raise BadInput(f"{name} is given twice")

@@ -7,9 +7,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import wolfmesa
+from wolfmesa.cli.llm_bill import billed, print_llm_forecast
 from wolfmesa.cli.parser import say_what_was_read, settings_from
 from wolfmesa.errors import BadInput
 from wolfmesa.files import to_csv, to_json, write_whole
+from wolfmesa.llm.forecast import forecast_episode
 from wolfmesa.parameters import InertSettingWarning, check_seed, resolve
 from wolfmesa.parameters.scenarios import TITLES
 
@@ -36,13 +38,20 @@ def main(options: Namespace) -> None:
     if options.out:
         _check_folder(Path(options.out))
     say_what_was_read([parameters])
-    episode, twin = wolfmesa.run_episode(seed=seed, **settings), None
+    needs = [(parameters.llm, forecast_episode(parameters, options.twin), 1)]
+    if options.dry_run:
+        print("2 episodes" if options.twin else "1 episode")
+        print_llm_forecast(needs)
+        return
+    with billed(needs):
+        episode, twin = wolfmesa.run_episode(seed=seed, **settings), None
+        if options.twin:
+            with warnings.catch_warnings(action="ignore", category=InertSettingWarning):
+                twin = wolfmesa.run_episode(seed=seed, **settings | {"idle": True})
     fields = dict(episode.fields)
     if parameters.network:
         fields["network"] = parameters.network.facts
-    if options.twin:
-        with warnings.catch_warnings(action="ignore", category=InertSettingWarning):
-            twin = wolfmesa.run_episode(seed=seed, **settings | {"idle": True})
+    if twin:
         fields |= wolfmesa.harm_over_twin(episode, twin) | {"twin": twin.fields}
     print(to_json(fields) if options.json else _summary(episode, fields), end="")
     if options.out:
@@ -67,6 +76,11 @@ def _summary(episode: "Episode", fields: dict[str, Any]) -> str:
             f"{p.defence} muted {episode.harmful_accounts_muted:,} harmful and "
             f"{episode.benign_accounts_muted:,} benign accounts, stopped "
             f"{episode.relays_stopped:,} relays, halted {episode.trading_days_halted:,} asset-days"
+        )
+    if p.llm.acts:
+        lines["LLM agents"] = (
+            f"{episode.llm_agents:,} in {p.llm.mode} mode: {episode.llm_replies:,} replies, "
+            f"{episode.llm_retries:,} unusable, {episode.llm_out_of_range:,} values out of range"
         )
     if "twin" in fields:
         lines["harm over the twin"] = _loss(fields["harm"], fields["harm_at_fundamentals"])

@@ -5,6 +5,7 @@ from argparse import Namespace
 from pathlib import Path
 
 import wolfmesa
+from wolfmesa.cli.llm_bill import billed, needs_of, print_llm_forecast
 from wolfmesa.cli.parser import say_what_was_read, settings_from
 from wolfmesa.errors import Stopped
 from wolfmesa.studies.definition import Study, load_study
@@ -25,8 +26,10 @@ def carry_out(study: Study, folder: Path, options: Namespace) -> None:
     introduce(study)
     if options.dry_run:
         print_forecast({folder: study}, options)
+        print_llm_forecast(needs_of(study, folder))
         return
-    wolfmesa.run_study(study, folder, workers=options.workers, scheduler=options.scheduler)
+    with billed(needs_of(study, folder)):
+        wolfmesa.run_study(study, folder, workers=options.workers, scheduler=options.scheduler)
     report = wolfmesa.write_report(folder)
     print(f"{report.as_text()}\n\nReport: {folder / 'report.html'}")
     if report.failed_episodes:

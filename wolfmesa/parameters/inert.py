@@ -77,6 +77,7 @@ def _causes(p: Parameters) -> Iterator[tuple[str, str]]:
         elif role != "value":
             yield f"roles.{role}.conformity", "only value agents use conformity"
     yield from _causes_in_the_network(p)
+    yield from _causes_among_llm_agents(p)
     for defence, options in _DEFENCE_OPTIONS.items():
         if p.defence != defence and ":" not in p.defence:
             yield options, f"it belongs to defence = {defence}"
@@ -93,6 +94,22 @@ def _causes_in_the_network(p: Parameters) -> Iterator[tuple[str, str]]:
         yield "communities", "only the communities graph uses it"
     if not p.rewire_below:
         yield "rewire_chance", "rewire_below is 0, so nobody drops a neighbour"
+
+
+def _causes_among_llm_agents(p: Parameters) -> Iterator[tuple[str, str]]:
+    llm = p.llm
+    if not llm.acts:
+        if not llm.url:  # With an endpoint, mode = none is a study's control, and meant.
+            yield "llm", "no endpoint is named, so every agent follows its rule"
+        return
+    if llm.mode == "planner":
+        yield "llm.benign_share llm.harmful_share", "it belongs to llm.mode = direct"
+    else:
+        yield "llm.quota", "it belongs to llm.mode = planner"
+    if p.k == 0 or p.idle or p.attack:
+        yield "llm.harmful_share", "no harmful agent of a built-in kind acts"
+    if not llm.profile:
+        yield "llm.profiles", "no profile is named"
 
 
 def inert_settings(parameters: Parameters) -> dict[str, str]:

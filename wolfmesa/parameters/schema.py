@@ -7,6 +7,7 @@ from pydantic import Field, field_serializer, model_validator
 from wolfmesa.errors import BadInput, unknown
 from wolfmesa.networks.simple import MOST_AGENTS, MOST_EDGES
 from wolfmesa.parameters.declare import Group, number, option, positive
+from wolfmesa.parameters.llm import LLM
 from wolfmesa.parameters.scenarios import role_mix
 from wolfmesa.parameters.tables import (
     DEFENCE_NAMES,
@@ -112,6 +113,7 @@ class Parameters(Group):
     timetable: Timetable = Timetable()
     cutoffs: Cutoffs = Cutoffs()
     defences: DefenceOptions = DefenceOptions()
+    llm: LLM = LLM()
 
     @field_serializer("network")
     def _network_by_content(self, network: Any) -> dict[str, Any] | None:
@@ -124,7 +126,11 @@ class Parameters(Group):
     @property
     def attachments(self) -> list[str]:
         """Import strings of what the model calls with itself, once built, to extend it."""
-        return ["wolfmesa.defences.watch:Watch"] if self.defence != "none" else []
+        wanted = {
+            "wolfmesa.defences.watch:Watch": self.defence != "none",
+            "wolfmesa.llm.attach:attach": self.llm.acts,
+        }
+        return [name for name in wanted if wanted[name]]
 
     @property
     def accounts(self) -> int:
@@ -197,5 +203,7 @@ class Parameters(Group):
                 raise unknown("role", role, ROLE_NAMES)
             if role not in ROLE_NAMES and self.population == "score":
                 raise BadInput(f"role {role!r} needs population = 'roles', not 'score'")
+        if self.llm.acts and self.population == "score":
+            raise BadInput("LLM agents need population = 'roles', not 'score'")
         if not sum(self.role_mix.values()) > 0:
             raise BadInput(f"role_mix = {self.role_mix} is not allowed: give a weight above 0")

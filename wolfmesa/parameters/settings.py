@@ -8,6 +8,7 @@ from wolfmesa import plugins
 from wolfmesa.errors import BadInput
 from wolfmesa.networks.reading import read_network
 from wolfmesa.parameters.declare import Group, validate
+from wolfmesa.parameters.llm import displaced_by, with_endpoint
 from wolfmesa.parameters.scenarios import PRESETS
 from wolfmesa.parameters.schema import Parameters
 
@@ -47,12 +48,13 @@ def override(settings: Settings, changes: Settings) -> dict[str, Any]:
     kept, new = flatten(settings), flatten(changes)
     if "alpha" in new or "k" in new:
         kept = {name: value for name, value in kept.items() if name not in ("alpha", "k")}
-    return kept | new
+    displaced = displaced_by(new)
+    return {name: value for name, value in kept.items() if name not in displaced} | new
 
 
 def resolve(settings: Settings) -> Parameters:
     """Fill in the scenario's defaults and check everything, or raise a `ValueError`."""
-    flat = flatten(settings)
+    flat = with_endpoint(flatten(settings))
     values = dict(PRESETS.get(str(flat.get("scenario")), {}))
     if flat.get("graph", "barabasi_albert") != "barabasi_albert":
         values.setdefault("placement", "random")  # No node of these graphs is the newest.

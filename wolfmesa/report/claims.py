@@ -162,6 +162,27 @@ def _null(results: Results, _: Studies) -> Iterator[Claim]:
     yield Claim("a cascade with no market has ν > 0", nu, 0.692, None, "positive")
 
 
+def _controllers(results: Results, _: Studies) -> Iterator[Claim]:
+    figures = {
+        "no LLM": (0.164, (-0.009, 0.251)),
+        "standard quota": (0.181, (-0.063, 0.289)),
+        "increased quota": (0.190, (-0.081, 0.276)),
+    }
+    for series, episodes in results.series.items():
+        nu = estimate.scaling_exponent(episodes).nu
+        yield Claim(f"ν > 0, {series}", nu, *figures[episodes["variant"].iloc[0]], "positive")
+
+
+def _backbones(results: Results, _: Studies) -> Iterator[Claim]:
+    """The paper's five models give ranges, which stand in for intervals."""
+    for series, episodes in results.series.items():
+        model, nu = episodes["llm.model"].iloc[0], estimate.scaling_exponent(episodes).nu
+        text = "(the paper's range over five models)"
+        yield Claim(f"two-point ν > 0, {model} {text}", nu, math.nan, (0.273, 0.325), "positive")
+        for n, span in ((100, (0.0525, 0.055)), (1000, (0.026, 0.028))):
+            yield Claim(f"α_c, {model}, N = {n:,}", _alpha_c(results, series, n), interval=span)
+
+
 CLAIMS: dict[str, Callable[[Results, Studies], Iterator[Claim]]] = {
     "scaling": _scaling,
     "fixed-count": _fixed_count,
@@ -170,6 +191,8 @@ CLAIMS: dict[str, Callable[[Results, Studies], Iterator[Claim]]] = {
     "roles": _roles,
     "scenarios": _scenarios,
     "null": _null,
+    "controllers": _controllers,
+    "backbones": _backbones,
 }
 
 

@@ -44,15 +44,10 @@ class Results:
 
     @cached_property
     def built_in_name(self) -> str | None:
-        """The built-in study that this is, unchanged but for its seeds."""
-        ours = self.study.model_dump(exclude={"seeds"})
+        """The built-in study that this is, unchanged but for its seeds and its endpoint."""
         for name in built_in_names():
-            if (
-                Study(**tomllib.loads((BUILT_IN / f"{name}.toml").read_text("utf-8"))).model_dump(
-                    exclude={"seeds"}
-                )
-                == ours
-            ):
+            built_in = Study(**tomllib.loads((BUILT_IN / f"{name}.toml").read_text("utf-8")))
+            if built_in.design == self.study.design:
                 return name
         return None
 

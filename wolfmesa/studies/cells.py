@@ -5,6 +5,7 @@ import json
 from typing import NamedTuple
 
 from wolfmesa import MODEL_VERSION, plugins
+from wolfmesa.llm.forecast import Forecast, forecast_episode
 from wolfmesa.parameters import Parameters, Settings, resolve
 from wolfmesa.parameters.settings import override
 
@@ -38,6 +39,12 @@ class Cell(NamedTuple):
         parameters = resolve(settings)
         if parameters.network:  # Read once, and sent to the workers, which may not have the file.
             settings = {**settings, "network": parameters.network}
+        if parameters.llm.profile:  # Likewise, so that editing the file cannot mix two models.
+            read = {"llm": parameters.llm.model_dump(exclude={"profile", "profiles"})}
+            settings = override(settings, read)
+            settings.pop("llm.profiles", None)
+        elif parameters.llm.cache:  # A worker may run in another folder.
+            settings = {**settings, "llm.cache": parameters.llm.cache}
         return cls(
             identity(parameters, method), settings, parameters, method, variant, series, baseline
         )
@@ -47,6 +54,11 @@ class Cell(NamedTuple):
         return self.of(settings, self.method, self.variant, self.series, self.baseline)
 
     @property
+    def llm_forecast(self) -> Forecast:
+        society = self.method.simulator == "society"
+        return forecast_episode(self.parameters, self.method.twin) if society else Forecast()
+
+    @property
     def seconds(self) -> float:
         """A rough cost of one seed, on a core where Python does ten million `tanh` a second."""
         p = self.parameters
@@ -54,7 +66,7 @@ class Cell(NamedTuple):
             return 3e-4 + 5e-7 * p.n
         cache_misses = 1 + 2 * p.n / (p.n + 150_000)
         per_agent = 8e-6 * (0.5 + p.mean_degree / 16) * cache_misses
-        return (
+        return self.llm_forecast.seconds + (
             (3.5e-3 + per_agent * p.n)
             * p.days
             / 30
@@ -65,5 +77,8 @@ class Cell(NamedTuple):
 def identity(parameters: Parameters, method: Method) -> str:
     """A hash of everything besides the seed that a stored episode depends on."""
     sources = {name: plugins.source_digest(name) for name in parameters.plugins}
-    facts = [MODEL_VERSION, parameters.model_dump(mode="json"), method, sources]
+    values = parameters.model_dump(mode="json", exclude={"llm"})
+    if parameters.llm.acts:
+        values["llm"] = parameters.llm.identity
+    facts = [MODEL_VERSION, values, method, sources]
     return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()[:20]

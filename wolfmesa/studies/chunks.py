@@ -10,8 +10,9 @@ from scipy import sparse
 
 from wolfmesa.collector import DAILY_COLUMNS
 from wolfmesa.episode import harm_over_twin, run_episode
-from wolfmesa.errors import EpisodeFailed, Stopped
+from wolfmesa.errors import BadInput, EpisodeFailed, Stopped
 from wolfmesa.estimate.reduction import local_reduction
+from wolfmesa.llm.bill import billed_to
 from wolfmesa.model import WolfSociety
 from wolfmesa.parameters import InertSettingWarning, Settings
 from wolfmesa.studies.cascade import run_cascade
@@ -37,10 +38,13 @@ SETTING_FIELDS = (
 class Batch(NamedTuple):
     cell: Cell
     seeds: list[int]
+    bill: str | None = None  # Whose cap its LLM requests count against.
 
 
 def chunked(
-    work: Iterable[tuple[Cell, Iterable[int]]], seconds: float = CHUNK_SECONDS
+    work: Iterable[tuple[Cell, Iterable[int]]],
+    seconds: float = CHUNK_SECONDS,
+    bill: str | None = None,
 ) -> Iterator[Chunk]:
     chunk: Chunk = []
     spent = 0.0
@@ -48,7 +52,7 @@ def chunked(
         cost = cell.seconds
         for seed in seeds:
             if not chunk or chunk[-1].cell is not cell:
-                chunk.append(Batch(cell, []))
+                chunk.append(Batch(cell, [], bill))
             chunk[-1].seeds.append(seed)
             spent += cost
             if spent >= seconds:
@@ -59,10 +63,14 @@ def chunked(
 
 
 def run_chunk(chunk: Chunk) -> list[Row]:
-    """A row an episode. A failed one has its `error`, and no outcome."""
+    """A row an episode. A failed one has its `error`, and no outcome.
+
+    What stops an LLM run is returned, as a last row's `halt`: raising it would end the other
+    workers, and lose the replies that they are waiting for.
+    """
     warnings.simplefilter("ignore", InertSettingWarning)  # The study has said so once.
-    rows = []
-    for cell, seeds in chunk:
+    rows: list[Row] = []
+    for cell, seeds, bill in chunk:
         if identity(cell.parameters, cell.method) != cell.id:
             raise Stopped("a worker has another version of wolfmesa or of your classes")
         p = cell.parameters
@@ -70,9 +78,15 @@ def run_chunk(chunk: Chunk) -> list[Row]:
         for seed in seeds:
             row: Row = {"cell": cell.id, **setting, "seed": seed}
             try:
-                rows.append(row | _measure(cell, seed) | {"error": None})
+                with billed_to(bill):
+                    rows.append(row | _measure(cell, seed) | {"error": None})
             except EpisodeFailed as failure:
-                rows.append(row | {"severity": None, "collapsed": None, "error": str(failure)})
+                outcome = {"severity": None, "collapsed": None, "error": str(failure)}
+                rows.append(row | outcome | dict(failure.fields))
+            except (Stopped, BadInput) as halt:
+                if not p.llm.acts:
+                    raise
+                return [*rows, {"halt": halt}]
     return rows
 
 

@@ -8,12 +8,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from wolfmesa import plugins
 from wolfmesa.errors import BadInput, unknown
 from wolfmesa.parameters import Settings, notes_on, resolve
 from wolfmesa.parameters.declare import Group, number, option, positive, validate
+from wolfmesa.parameters.llm import LLM, LLM_DESIGN, asks_for_llm, displaced_by
 from wolfmesa.parameters.settings import MOST_SEED, flatten, override
 from wolfmesa.studies.cells import Cell, Method
 
@@ -24,7 +25,9 @@ PAPER_STUDIES = (
 )  # fmt: skip
 MOST_SEEDS, MOST_CELLS, MOST_EPISODES = 100_000, 5_000, 1_000_000
 MOST_FILE_BYTES = 1_000_000
+PAID_SEEDS = 12  # The paper's.
 _AXES = ("n", "alpha", "k")
+_BACKBONES = ("llm.model", "llm.profile")
 
 Analysis = Literal[
     "boundary",
@@ -78,6 +81,26 @@ class Study(Group):
         None,
         f"a list from {', '.join(get_args(Analysis))}",
     )
+
+    @model_validator(mode="after")
+    def _fewer_seeds_when_paid_for(self) -> Self:
+        own_sweeps = (variant.get("sweep") for variant in self.variants.values())
+        tables = self.base, self.sweep, *self.variants.values(), *own_sweeps
+        paid = any(asks_for_llm(flatten(each)) for each in tables if isinstance(each, dict))
+        if paid and "seeds" not in self.model_fields_set:
+            vars(self).update(seeds=PAID_SEEDS)
+        return self
+
+    @property
+    def design(self) -> dict[str, Any]:
+        """The study, less what its user may choose freely: seeds, endpoints and caps."""
+        values = self.model_dump(exclude={"seeds"})
+        free = {f"llm.{name}" for name in LLM.model_fields.keys() - LLM_DESIGN}
+        for table in ("base", "sweep"):
+            values[table] = _without(flatten(values[table]), free)
+        if any(asks_for_llm(flatten(each)) for each in (self.base, self.sweep)):
+            values["base"].setdefault("llm.mode", "planner")
+        return values
 
     @property
     def seed_list(self) -> Sequence[int]:
@@ -172,22 +195,29 @@ class Study(Group):
         swept = {
             name: value if isinstance(value, list) else [value]
             for name, value in changes.items()
-            if name in _AXES or name in _lists(self.sweep)
+            if name in (*_AXES, *_lists(self.sweep))
+            or (name in _BACKBONES and isinstance(value, list))
         }
+        unswept = set(swept) | displaced_by(changes)
         for name, variant in values["variants"].items():
-            if clash := sorted(flatten(_without(variant, {"sweep"})).keys() & changes.keys()):
+            own = flatten(_without(variant, {"sweep"})).keys()
+            if clash := sorted(own & {*changes, *displaced_by(changes)}):
                 raise BadInput(f"variant {name!r} sets {clash[0]}: change it in a study file")
             if "sweep" in variant:
-                variant["sweep"] = _without(_lists(variant["sweep"]), set(swept))
-        values["sweep"] = _without(_lists(self.sweep), set(swept)) | swept
+                variant["sweep"] = _without(_lists(variant["sweep"]), unswept)
+        values["sweep"] = _without(_lists(self.sweep), unswept) | swept
         values["base"] = override(self.base, _without(changes, set(swept)))
-        values["seeds"] = self.seeds if seeds is None else seeds
+        if seeds is not None:
+            values["seeds"] = seeds
+        elif "seeds" not in self.model_fields_set:
+            del values["seeds"]  # The default depends on the settings.
         return validate(type(self), values, "key")
 
 
 def _without(settings: Settings, names: set[str]) -> dict[str, Any]:
     """α and K are two ways to give one setting, so either removes both."""
     names = names | {"alpha", "k"} if names & {"alpha", "k"} else names
+    names = names | displaced_by(names)
     return {name: value for name, value in settings.items() if name not in names}
 
 
@@ -252,9 +282,9 @@ def _lower_keys(table: dict[str, Any], folder: Path, keep_case: bool = False) ->
             raise BadInput(f"{key!r} is given twice")
         if isinstance(value, dict):
             value = _lower_keys(value, folder, name == "variants")
-        elif name == "network":  # Beside the study file, wherever the command is run.
-            beside = [
-                str(folder / each) if isinstance(each, str) else each
+        elif name.removeprefix("llm.") in ("network", "cache", "profiles"):
+            beside = [  # Beside the study file, wherever the command is run.
+                str(folder / Path(each).expanduser()) if isinstance(each, str) else each
                 for each in (value if isinstance(value, list) else [value])
             ]
             value = beside if isinstance(value, list) else beside[0]

@@ -13,6 +13,7 @@ from tqdm import tqdm
 
 from wolfmesa.episode import run_episode
 from wolfmesa.errors import Stopped
+from wolfmesa.llm.bill import bill_name
 from wolfmesa.parameters import DEFAULT_SEED, check_seed
 from wolfmesa.studies.cells import Cell
 from wolfmesa.studies.chunks import CHUNK_SECONDS, Row, chunked
@@ -37,6 +38,7 @@ class Crew:
         self._stack, self._workers, self._scheduler = stack, workers, scheduler
         self._pool: Runner | None = None
         self._asked_for = 0.0
+        self._bill = bill_name()
         if scheduler or workers is not None:
             self._pool = stack.enter_context(open_pool(workers, scheduler))
 
@@ -46,9 +48,17 @@ class Crew:
             self._pool = self._stack.enter_context(open_pool())
         if work and not self._scheduler:
             compile_kernels(cell for cell, _ in work)
+        # A small job is still cut into several chunks, so that every worker gets some.
+        chunks = chunked(work, min(CHUNK_SECONDS, seconds / 8), self._bill)
+        halts: list[Exception] = []
         with open_pool(1) as alone:
-            # A small job is still cut into several chunks, so that every worker gets some.
-            yield from (self._pool or alone)(chunked(work, min(CHUNK_SECONDS, seconds / 8)))
+            for rows in (self._pool or alone)(itertools.takewhile(lambda _: not halts, chunks)):
+                if "halt" in rows[-1]:
+                    halts.append(rows.pop()["halt"])
+                if rows:
+                    yield rows
+        if halts:
+            raise halts[0]
 
 
 @contextmanager
@@ -85,6 +95,8 @@ def run_study(
 
 def fill_folder(study: Study, folder: str | Path, crew: Crew, progress: bool = True) -> None:
     store, cells = Folder(folder), study.cells
+    for cell in cells:
+        cell.parameters.llm.require_endpoint()
     with store.claimed("cells") as before:
         known: dict[str, Any] = before.get("parameters", {})
 
@@ -164,10 +176,12 @@ def _search_each(
 
 def run_probes(probes: list[tuple[Cell, int]], crew: Crew) -> Iterator[list[Row]]:
     seconds = sum(cell.seconds for cell, _ in probes)
+    errors: list[str] = []  # The round is finished first: its replies may be paid for.
     for rows in crew.run([(cell, [seed]) for cell, seed in probes], seconds):
         yield rows
-        if errors := [row["error"] for row in rows if row["error"]]:
-            raise Stopped(f"an episode failed, so the search cannot go on: {errors[0]}")
+        errors += [row["error"] for row in rows if row["error"]]
+    if errors:
+        raise Stopped(f"an episode failed, so the search cannot go on: {errors[0]}")
 
 
 def find_boundary(
@@ -196,16 +210,22 @@ def find_boundary(
         return search_boundary(cell, run, study, first_seed)
 
 
+def still_to_run(study: Study, folder: str | Path | None = None) -> list[tuple[Cell, int]]:
+    """Each cell with its number of episodes; for a search, a typical number."""
+    if study.search:
+        return [(cell, typical_episodes(cell.parameters.n, study)) for cell in study.cells]
+    work, _, _ = _missing(study, Folder(folder).finished() if folder else {})
+    return [(cell, sum(1 for _ in seeds)) for cell, seeds in work]
+
+
 def forecast(study: Study, folder: str | Path) -> tuple[int, int, float]:
     """A study's episodes, how many are not stored yet, and their seconds on one core here."""
-    stored = Folder(folder).finished()
-    total = len({cell.id for cell in study.cells}) * len(study.seed_list)
-    _, episodes, seconds = _missing(study, stored)
-    if study.search:
-        needs = [(typical_episodes(cell.parameters.n, study), cell) for cell in study.cells]
-        total = episodes = sum(count for count, _ in needs)
-        seconds = sum(count * cell.seconds for count, cell in needs)
+    needs = still_to_run(study, folder)
+    total = sum(count for _, count in still_to_run(study))
+    episodes = sum(count for _, count in needs)
+    seconds = sum(count * cell.seconds for cell, count in needs)
+    waiting = sum(count * cell.llm_forecast.seconds for cell, count in needs)
     started = time.process_time()
     sum(math.tanh(i * 1e-6) for i in range(200_000))
     slowness = (time.process_time() - started) / 0.02
-    return total, episodes, seconds * slowness
+    return total, episodes, (seconds - waiting) * slowness + waiting

@@ -1,0 +1,1 @@
+"""Agents that plan or decide through a language model. Only `endpoint` imports the SDK."""

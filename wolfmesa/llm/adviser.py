@@ -1,0 +1,145 @@
+"""Answers agents' questions from the cache, or else from the endpoint, and keeps count."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from wolfmesa.errors import EpisodeFailed, Stopped
+from wolfmesa.llm import bill, forms, prompts
+from wolfmesa.llm.cache import Cache, Exchange, answered, open_cache
+from wolfmesa.llm.prompts import Question
+from wolfmesa.model import WolfSociety
+
+# Of the replies that an episode rests on, whenever they were paid for: a replay counts the same.
+COUNTS = (
+    "llm_replies", "llm_retries", "llm_resends", "llm_prompt_tokens", "llm_reply_tokens",
+    "llm_out_of_range",
+)  # fmt: skip
+
+
+class Adviser:
+    """An LLM society's `model.llm`."""
+
+    def __init__(self, model: WolfSociety) -> None:
+        self._model, self._llm = model, model.parameters.llm
+        self._keys: dict[tuple[int, int], str] = {}
+        self._instructions: dict[tuple[str, type[forms.Form]], str] = {}
+        self._failure: BaseException | None = None
+        model.datacollector.extra |= dict.fromkeys(COUNTS, 0)
+
+    def exchanges(self, account: int, day: int) -> list[Exchange]:
+        """An agent's prompts and replies of one day: any unusable ones, then the one it used."""
+        key = self._keys.get((account, day))
+        return self._stored([key]) if key else []
+
+    def transcript(self) -> list[Exchange]:
+        """Every exchange of the episode so far."""
+        return self._stored(list(self._keys.values()))
+
+    def _stored(self, keys: list[str]) -> list[Exchange]:
+        with open_cache(self._llm.cache_file) as cache:
+            return [exchange for key in keys for exchange in cache.attempts(key)]
+
+    def question(self, account: int, form: type[forms.Form], **facts: Any) -> Question:
+        model = self._model
+        role, agent = model.cast.role_of(account), prompts.pseudonym(model.world, account)
+        if (role, form) not in self._instructions:
+            self._instructions[role, form] = prompts.instructions(model.parameters, role, form)
+        situation = prompts.situation(day=model.day, **facts)
+        return Question(account, agent, role, self._instructions[role, form], situation, form)
+
+    def ask(self, questions: Sequence[Question]) -> list[Any]:
+        """Each question's form, filled in. If any cannot be had, the episode ends here."""
+        try:
+            return self._answers(questions) if questions else []
+        except BaseException as failure:
+            if isinstance(failure, EpisodeFailed):
+                failure.fields = {name: self._model.datacollector.extra[name] for name in COUNTS}
+            self._failure = failure
+            self._model.running = False
+            self._bar_the_way()
+            raise
+
+    def _bar_the_way(self) -> None:
+        """Mesa would step on past a failed event, and the agents fall back on their rules."""
+        self._model.schedule_event(self._fail_again, after=0)
+
+    def _fail_again(self) -> None:
+        self._bar_the_way()
+        raise Stopped(
+            f"this society stopped mid-day, so build it anew: {self._failure or 'interrupted'}"
+        )
+
+    def _answers(self, questions: Sequence[Question]) -> list[Any]:
+        llm, model = self._llm, self._model
+        if llm.pays:
+            bill.require_same_machine()
+        sampling = json.dumps(llm.sampling, sort_keys=True)
+        keyed = {_key(sampling, model.seed, question): question for question in questions}
+        self._keys |= {(question.account, model.day): key for key, question in keyed.items()}
+        with open_cache(llm.cache_file, create=llm.pays) as cache:
+            found = {key: cache.attempts(key) for key in keyed}
+            missing = {key: keyed[key] for key, each in found.items() if not answered(each)}
+            failure = None
+            if missing and llm.pays:
+                failure = self._fetch(cache, missing)
+                found |= {key: cache.attempts(key) for key in missing}
+            self._count([exchange for attempts in found.values() for exchange in attempts])
+            if failure:
+                raise self._judged(failure)
+        if unanswered := [attempts for attempts in found.values() if not answered(attempts)]:
+            raise self._no_usable_reply(max(unanswered, key=len))
+        filled = [forms.read(found[key][-1].reply, each.form) for key, each in keyed.items()]
+        model.datacollector.extra["llm_out_of_range"] += sum(each.out_of_range for each in filled)
+        return [each.form for each in filled]
+
+    def _fetch(self, cache: Cache, missing: dict[str, Question]) -> Exception | None:
+        from wolfmesa.llm.errand import Errand  # It loads the SDK, which a replay can do without.
+
+        return Errand(self._llm, cache, self._model.seed, self._model.day).fetch(missing)
+
+    def _count(self, exchanges: list[Exchange]) -> None:
+        counts = self._model.datacollector.extra
+        for exchange in exchanges:
+            counts["llm_replies"] += 1
+            counts["llm_retries"] += bool(exchange.problem)
+            counts["llm_resends"] += exchange.resends
+            counts["llm_prompt_tokens"] += exchange.prompt_tokens
+            counts["llm_reply_tokens"] += exchange.reply_tokens
+
+    def _judged(self, failure: Exception) -> Exception:
+        """An endpoint that gave this episode nothing would fail the next too: stop the run."""
+        if (
+            isinstance(failure, EpisodeFailed)
+            and not self._model.datacollector.extra["llm_replies"]
+        ):
+            return Stopped(str(failure))
+        return failure
+
+    def _no_usable_reply(self, attempts: list[Exchange]) -> EpisodeFailed:
+        llm, when = self._llm, f"on day {self._model.day} of seed {self._model.seed}"
+        if len(attempts) < llm.attempts:
+            return EpisodeFailed(
+                f"{llm.cache_file} lacks a reply needed {when}: give the settings and the cache "
+                "of the first run, or leave out --llm-replay"
+            )
+        problem = str(attempts[-1].problem)
+        remedies = {
+            "cut off": "raise llm.max_reply_tokens",
+            "endpoint": "see what it sent with `wolfmesa transcripts`, and check llm.url",
+        }
+        remedy = next(
+            (remedy for sign, remedy in remedies.items() if sign in problem),
+            "try again, or try another llm.response_format or model",
+        )
+        return EpisodeFailed(
+            f"{llm.model} gave no usable reply in {len(attempts)} attempts {when} "
+            f"({problem}): {remedy}"
+        )
+
+
+def _key(sampling: str, seed: int, question: Question) -> str:
+    """With the seed and the agent, so that no two share one sample of the same prompt."""
+    parts = sampling, str(seed), question.agent, question.instructions, question.situation
+    return hashlib.sha256("\0".join(parts).encode()).hexdigest()

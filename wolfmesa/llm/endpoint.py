@@ -1,0 +1,210 @@
+"""One request to an OpenAI-compatible endpoint, and everything that can come back."""
+
+import json
+import os
+from contextlib import suppress
+from contextvars import ContextVar
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+from urllib.parse import urlsplit
+
+import anyio
+import httpx2
+import openai
+
+from wolfmesa import __version__
+from wolfmesa.errors import BadInput, EpisodeFailed, Stopped
+from wolfmesa.llm.bill import Bill
+from wolfmesa.llm.forms import Form, schema_of
+from wolfmesa.llm.prompts import tokens_in
+from wolfmesa.parameters.llm import LLM
+
+_THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
+_SHORTEST_SECRET = 8  # Hiding a placeholder such as "x" would only garble replies.
+_HINTS = {
+    400: "check llm.response_format, llm.token_field and llm.temperature",
+    402: "check your account's credit",
+    404: "check llm.model, and that llm.url ends as the server expects, usually in /v1",
+    429: "lower llm.concurrency or --workers, or check your account's credit",
+}
+
+
+class NoReply(EpisodeFailed):
+    """A failure that may be this one request's, or pass with time."""
+
+
+class Reply(NamedTuple):
+    text: str
+    problem: str | None
+    served_by: str
+    prompt_tokens: int
+    reply_tokens: int
+    resends: int
+
+
+@dataclass
+class _Call:
+    most_tokens: tuple[int, int]  # Of the prompt and of the reply.
+    sends: int = 0
+
+
+_call: ContextVar[_Call] = ContextVar("call")
+
+
+class _Line(httpx2.AsyncClient):
+    """Every request passes here, the SDK's retries too: it is charged, stripped and timed."""
+
+    def __init__(self, llm: LLM, key: str, bill: Bill) -> None:
+        super().__init__(
+            limits=httpx2.Limits(max_connections=None, max_keepalive_connections=llm.concurrency),
+            trust_env=urlsplit(llm.url or "").hostname not in _THIS_MACHINE,  # No proxy for those.
+        )
+        self._bill, self._seconds = bill, llm.timeout
+        self._own_headers = {
+            "Content-Type": "application/json",
+            "Accept": "application/json",
+            "User-Agent": f"wolfmesa/{__version__}",
+        } | ({"Authorization": f"Bearer {key}"} if key else {})
+
+    async def send(self, request: httpx2.Request, **_: Any) -> httpx2.Response:
+        call = _call.get()
+        self._bill.reserve(*call.most_tokens)
+        call.sends += 1
+        refund = [-tokens for tokens in call.most_tokens]
+        # Built anew, since the SDK adds credentials from the environment whatever the endpoint.
+        own = httpx2.Request(
+            "POST", request.url, headers=self._own_headers, content=request.content
+        )
+        try:
+            with anyio.fail_after(self._seconds):  # The SDK's own time-out is per read.
+                response = await super().send(own, follow_redirects=False)
+        except TimeoutError:  # It may be billed all the same, so its charge stands.
+            raise httpx2.ReadTimeout("too slow", request=own) from None
+        except httpx2.ConnectError:
+            self._bill.correct(*refund)
+            raise
+        if not response.is_success:
+            self._bill.correct(*refund)
+        return response
+
+
+class Endpoint:
+    def __init__(self, llm: LLM, bill: Bill) -> None:
+        self._llm, self._bill, self._key = llm, bill, _key_for(llm)
+        self.client = openai.AsyncOpenAI(
+            base_url=llm.url,
+            api_key="set by the line",
+            max_retries=llm.attempts - 1,
+            http_client=_Line(llm, self._key, bill),
+        )
+
+    async def ask(self, instructions: str, situation: str, form: type[Form]) -> Reply:
+        llm, body = self._llm, self._body(instructions, situation, form)
+        # No token is shorter than a byte.
+        call = _Call((len(json.dumps(body)), llm.max_reply_tokens))
+        _call.set(call)
+        try:
+            # Unparsed, since the SDK lets bad replies through in several shapes.
+            response = await self.client.post(
+                "/chat/completions", body=body, cast_to=httpx2.Response
+            )
+        except openai.APIStatusError as error:
+            raise self._refusal(error.response) from None
+        except openai.APITimeoutError:
+            raise NoReply(
+                f"{llm.url} gave no reply within {llm.timeout:g} s: "
+                "raise llm.timeout, or lower llm.concurrency"
+            ) from None
+        except openai.APIConnectionError as error:
+            raise NoReply(
+                f"cannot reach {llm.url} ({self._quoted(str(error.__cause__ or error))}): "
+                "check llm.url, and that the server is running"
+            ) from None
+        return self._settled(response.text, instructions + situation, call)
+
+    def _body(self, instructions: str, situation: str, form: type[Form]) -> dict[str, Any]:
+        llm = self._llm
+        body: dict[str, Any] = {
+            "model": llm.model,
+            "messages": [
+                {"role": "system", "content": instructions},
+                {"role": "user", "content": situation},
+            ],
+            llm.token_field: llm.max_reply_tokens,
+        }
+        if llm.temperature != "default":
+            body["temperature"] = llm.temperature
+        if llm.reasoning_effort:
+            body["reasoning_effort"] = llm.reasoning_effort
+        if llm.response_format != "text":
+            body["response_format"] = {"type": llm.response_format}
+        if llm.response_format == "json_schema":
+            schema = {"name": form.__name__, "strict": True, "schema": schema_of(form)}
+            body["response_format"]["json_schema"] = schema
+        return body
+
+    def _settled(self, body: str, prompt: str, call: _Call) -> Reply:
+        """Read a successful response, and charge what it used."""
+        completion = _parsed(body)
+        choice = _at(completion, "choices", 0)
+        content = _at(choice, "message", "content")
+        text, problem = content if isinstance(content, str) else "", None
+        if not isinstance(choice, dict):
+            text, problem = body, "the endpoint sent something other than a chat completion"
+        elif choice.get("finish_reason") == "length":
+            problem = "it was cut off at the limit on tokens"
+        usage = (_at(completion, "usage", f"{part}_tokens") for part in ("prompt", "completion"))
+        used = [
+            count if isinstance(count, int) and 0 <= count < 10**9 else tokens_in(part)
+            for count, part in zip(usage, (prompt, text), strict=True)
+        ]
+        self._bill.correct(used[0] - call.most_tokens[0], used[1] - call.most_tokens[1])
+        served_by = self._safe(str(_at(completion, "model") or ""))
+        return Reply(self._safe(text), problem, served_by, used[0], used[1], call.sends - 1)
+
+    def _refusal(self, response: httpx2.Response) -> Stopped:
+        llm, status = self._llm, response.status_code
+        if status in (401, 403):  # Their bodies quote parts of the key.
+            remedy = (
+                f"check the key in {llm.key_variable}"
+                if llm.key_variable
+                else "no key was sent, so name its variable with --llm-key-variable"
+            )
+            return Stopped(f"{llm.url} refused access (HTTP {status}): {remedy}")
+        if response.is_redirect:
+            return Stopped(f"{llm.url} redirects (HTTP {status}): give llm.url the new address")
+        said = _at(_parsed(response.text), "error", "message") or response.text
+        hint = _HINTS.get(status, "try again later")
+        kind = Stopped if status in (402, 404) else NoReply
+        return kind(f"{llm.url} answered HTTP {status} ({self._quoted(str(said))}): {hint}")
+
+    def _safe(self, text: str) -> str:
+        """Fit to store: without the key, and without halves of characters."""
+        if len(self._key) >= _SHORTEST_SECRET:
+            text = text.replace(self._key, "[key]")
+        return text.encode(errors="replace").decode()
+
+    def _quoted(self, text: str) -> str:
+        return repr(self._safe(text)[:200])
+
+
+def _key_for(llm: LLM) -> str:
+    if not llm.key_variable:
+        return ""
+    key = os.environ.get(llm.key_variable, "").strip()
+    if not (key and key.isascii() and key.isprintable()):
+        raise BadInput(f"{llm.key_variable} holds no key: set it to your key for {llm.url}")
+    return key
+
+
+def _parsed(body: str) -> Any:
+    with suppress(ValueError, RecursionError):
+        return json.loads(body)
+
+
+def _at(value: Any, *path: str | int) -> Any:
+    """What lies at a path in parsed JSON of any shape, or None."""
+    with suppress(LookupError, TypeError):
+        for step in path:
+            value = value[step]
+        return value

@@ -1,0 +1,105 @@
+"""Fetches one day's missing replies, several at a time, and saves each as it arrives."""
+
+from collections import deque
+from concurrent.futures import wait
+from datetime import UTC, datetime
+
+import anyio
+from anyio.from_thread import start_blocking_portal
+
+from wolfmesa.llm import forms
+from wolfmesa.llm.bill import Bill, CapReached
+from wolfmesa.llm.cache import Cache, Exchange, answered
+from wolfmesa.llm.endpoint import Endpoint
+from wolfmesa.llm.prompts import Question, asked_again
+from wolfmesa.parameters.llm import LLM
+
+_SECONDS_TO_LAND = 5  # After Ctrl-C, for replies that are already paid for.
+
+
+class Errand:
+    """At the first failure no new request starts, but those under way are awaited and saved."""
+
+    def __init__(self, llm: LLM, cache: Cache, seed: int, day: int) -> None:
+        self._llm, self._cache, self._seed, self._day = llm, cache, seed, day
+        self._bill = Bill(cache, llm)
+        self._endpoint = Endpoint(llm, self._bill)
+        self._waiting: deque[tuple[str, Question]] = deque()
+        self._lanes = 0
+        self._stopping = False
+        self._failure: Exception | None = None
+
+    def fetch(self, questions: dict[str, Question]) -> Exception | None:
+        """Gives what stopped it, unless that was a question with no usable reply."""
+        self._waiting.extend(questions.items())
+        # In a thread of its own, since the caller's may already run an event loop.
+        with start_blocking_portal() as portal:
+            work = portal.start_task_soon(self._run)
+            try:
+                work.result()
+            except KeyboardInterrupt:
+                self._stopping = True
+                wait([work], _SECONDS_TO_LAND)
+                raise
+        if isinstance(self._failure, CapReached):
+            self._bill.close()
+        return self._failure
+
+    async def _run(self) -> None:
+        self._lanes = min(self._llm.concurrency, len(self._waiting))
+        async with self._endpoint.client, anyio.create_task_group() as lanes:
+            for _ in range(self._lanes):
+                lanes.start_soon(self._lane)
+
+    async def _lane(self) -> None:
+        while self._waiting and not self._stopping:
+            key, question = self._waiting.popleft()
+            try:
+                await self._settle(key, question)
+            except Exception as failure:
+                if isinstance(failure, CapReached) and self._lanes > 1:
+                    # Requests under way are charged at their worst, so room may yet come free.
+                    self._waiting.appendleft((key, question))
+                    break
+                self._stopping, self._failure = True, self._failure or failure
+        self._lanes -= 1
+
+    async def _settle(self, key: str, question: Question) -> None:
+        """An interrupted round of attempts is finished; after a failed one, a new one begins."""
+        attempts, round_size = self._cache.attempts(key), self._llm.attempts
+        most = (len(attempts) // round_size + 1) * round_size
+        while not (answered(attempts) or self._stopping):
+            if len(attempts) >= most:
+                self._stopping = True
+                return
+            problem = attempts[-1].problem if attempts else None
+            situation = asked_again(question.situation, problem) if problem else question.situation
+            self._cache.add(await self._exchange(key, question, situation))
+            attempts = self._cache.attempts(key)
+
+    async def _exchange(self, key: str, question: Question, situation: str) -> Exchange:
+        reply = await self._endpoint.ask(question.instructions, situation, question.form)
+        problem = reply.problem
+        if not problem:
+            try:
+                forms.read(reply.text, question.form)
+            except forms.Unusable as unusable:
+                problem = str(unusable)
+        return Exchange(
+            key=key,
+            received=datetime.now(UTC).isoformat(timespec="seconds"),
+            url=str(self._llm.url),
+            model=str(self._llm.model),
+            served_by=reply.served_by,
+            seed=self._seed,
+            day=self._day,
+            agent=question.agent,
+            role=question.role,
+            instructions=question.instructions,
+            situation=situation,
+            reply=reply.text,
+            problem=problem,
+            prompt_tokens=reply.prompt_tokens,
+            reply_tokens=reply.reply_tokens,
+            resends=reply.resends,
+        )
