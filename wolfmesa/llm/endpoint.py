@@ -55,10 +55,13 @@ class _Line(httpx2.AsyncClient):
     """Every request passes here, the SDK's retries too: it is charged, stripped and timed."""
 
     def __init__(self, llm: LLM, key: str, bill: Bill) -> None:
-        super().__init__(
-            limits=httpx2.Limits(max_connections=None, max_keepalive_connections=llm.concurrency),
-            trust_env=urlsplit(llm.url or "").hostname not in _THIS_MACHINE,  # No proxy for those.
-        )
+        self._options: dict[str, Any] = {
+            "verify": httpx2.create_ssl_context(),
+            "trust_env": urlsplit(llm.url or "").hostname not in _THIS_MACHINE,  # No proxy there.
+        }
+        super().__init__(**self._options)
+        # A client for each request under way: one pool would scan all its connections each time.
+        self._idle: list[httpx2.AsyncClient] = []
         self._bill, self._seconds = bill, llm.timeout
         self._own_headers = {
             "Content-Type": "application/json",
@@ -75,17 +78,25 @@ class _Line(httpx2.AsyncClient):
         own = httpx2.Request(
             "POST", request.url, headers=self._own_headers, content=request.content
         )
+        client = self._idle.pop() if self._idle else httpx2.AsyncClient(**self._options)
         try:
             with anyio.fail_after(self._seconds):  # The SDK's own time-out is per read.
-                response = await super().send(own, follow_redirects=False)
+                response = await client.send(own, follow_redirects=False)
         except TimeoutError:  # It may be billed all the same, so its charge stands.
             raise httpx2.ReadTimeout("too slow", request=own) from None
         except httpx2.ConnectError:
             self._bill.correct(*refund)
             raise
+        finally:
+            self._idle.append(client)
         if not response.is_success:
             self._bill.correct(*refund)
         return response
+
+    async def aclose(self) -> None:
+        for client in self._idle:
+            await client.aclose()
+        await super().aclose()
 
 
 class Endpoint:
@@ -99,14 +110,13 @@ class Endpoint:
         )
 
     async def ask(self, instructions: str, situation: str, form: type[Form]) -> Reply:
-        llm, body = self._llm, self._body(instructions, situation, form)
-        # No token is shorter than a byte.
-        call = _Call((len(json.dumps(body)), llm.max_reply_tokens))
+        llm, body = self._llm, json.dumps(self._body(instructions, situation, form)).encode()
+        call = _Call((len(body), llm.max_reply_tokens))  # No token is shorter than a byte.
         _call.set(call)
         try:
             # Unparsed, since the SDK lets bad replies through in several shapes.
             response = await self.client.post(
-                "/chat/completions", body=body, cast_to=httpx2.Response
+                "/chat/completions", content=body, cast_to=httpx2.Response
             )
         except openai.APIStatusError as error:
             raise self._refusal(error.response) from None

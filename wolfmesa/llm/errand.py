@@ -15,6 +15,7 @@ from wolfmesa.llm.prompts import Question, asked_again
 from wolfmesa.parameters.llm import LLM
 
 _SECONDS_TO_LAND = 5  # After Ctrl-C, for replies that are already paid for.
+_STAGGER_SECONDS = 0.001  # Lanes that start together stay in step, and queue for the processor.
 
 
 class Errand:
@@ -46,12 +47,13 @@ class Errand:
         return self._failure
 
     async def _run(self) -> None:
-        self._lanes = min(self._llm.concurrency, len(self._waiting))
         async with self._endpoint.client, anyio.create_task_group() as lanes:
-            for _ in range(self._lanes):
+            for _ in range(min(self._llm.concurrency, len(self._waiting))):
                 lanes.start_soon(self._lane)
+                await anyio.sleep(_STAGGER_SECONDS)
 
     async def _lane(self) -> None:
+        self._lanes += 1
         while self._waiting and not self._stopping:
             key, question = self._waiting.popleft()
             try:

@@ -1,0 +1,195 @@
+"""Bad replies, bad endpoints, and where keys go."""
+
+import json
+import socket
+import time
+
+import pytest
+from stub_endpoint import Response, Stub, completion, error
+
+from wolfmesa import WolfSociety, run_episode
+from wolfmesa.errors import BadInput, EpisodeFailed, Stopped
+
+GOOD = '{"orders": [], "message": null, "note": "wait"}'
+KEY = "sk-secret-0123456789"
+
+
+def with_order(**changes):
+    order = {"asset": "mid", "side": "buy", "percent": 1} | changes
+    return json.dumps({"orders": [order], "message": None, "note": ""})
+
+
+UNUSABLE = {
+    "error body": (error(200, "overloaded"), "other than a chat completion"),
+    "no choices": (Response('{"choices": []}'), "other than a chat completion"),
+    "html": (Response("<html>Sign in</html>"), "other than a chat completion"),
+    "broken body": (Response('{"choices": [{"mess'), "other than a chat completion"),
+    "null": (completion(None), "no answer"),
+    "blank": (" \n", "no answer"),
+    "cut off": (completion(GOOD, "length"), "cut off.*raise llm.max_reply_tokens"),
+    "only thoughts": (f"<think>perhaps {GOOD}", "no answer"),
+    "prose": ("I would buy \ud83d.", "not one JSON object"),
+    "two objects": (GOOD + GOOD, "not one JSON object"),
+    "missing field": ('{"orders": []}', "message: field required"),
+    "unknown asset": (with_order(asset="gold"), "orders.asset"),
+    "not a number": (with_order(percent=float("nan")), "orders.percent"),
+    "switch for a number": (with_order(percent=True), "orders.percent"),
+}
+
+
+@pytest.mark.parametrize(("reply", "cause"), UNUSABLE.values(), ids=UNUSABLE)
+def test_an_unusable_reply_is_asked_for_again_then_fails_the_episode(reply, cause, stub, ask_once):
+    stub.first(reply)
+    episode = ask_once()
+    assert (episode.llm_replies, episode.llm_retries) == (2, 1)
+    assert "could not be used" in stub.requests[1].body["messages"][1]["content"]
+
+    stub.script = lambda request: reply
+    with pytest.raises(EpisodeFailed, match=f"no usable reply in 3 attempts.*{cause}") as failure:
+        ask_once(seed=2)
+    assert len(stub.requests) == 2 + 3
+    assert "\n" not in str(failure.value)
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        f"```json\n{GOOD}\n```",
+        f'<think>not {{"this": 1}}</think>\n{GOOD}',
+        f"Here it is: {GOOD} Good luck!",
+        GOOD.replace("wait", "</think>"),
+    ],
+)
+def test_a_wrapped_reply_is_usable(reply, stub, ask_once):
+    stub.first(reply)
+    assert ask_once().llm_retries == 0
+
+
+def test_tokens_are_the_endpoints_or_else_estimated(stub, ask_once):
+    stub.first(GOOD, Response(json.dumps({"choices": [{"message": {"content": GOOD}}]})))
+    reported, estimated = ask_once(), ask_once(seed=2)
+    assert (reported.llm_prompt_tokens, reported.llm_reply_tokens) == (300, 40)
+    assert 5 < estimated.llm_reply_tokens < 30 < estimated.llm_prompt_tokens
+
+
+def test_429_waits_as_long_as_it_is_told(stub, ask_once):
+    stub.first(error(429, Retry_After="0.7"))
+    assert ask_once().llm_resends == 1
+    assert stub.requests[1].at - stub.requests[0].at >= 0.7
+
+
+@pytest.mark.parametrize(
+    ("response", "sent", "cause"),
+    [
+        (error(400, "json_schema is unavailable"), 1, "unavailable.*llm.response_format"),
+        (error(401), 1, "HTTP 401.*--llm-key-variable"),
+        (error(404, "no such model"), 1, "no such model.*check llm.model"),
+        (error(429, Retry_After="0.01"), 3, "HTTP 429.*lower llm.concurrency"),
+        (error(500, "\x1b[2Jdown", Retry_After="0.01"), 3, r"HTTP 500 \('\\x1b\[2Jdown'\)"),
+    ],
+)
+def test_an_endpoint_that_never_answers_stops_the_run(response, sent, cause, stub, ask_once):
+    stub.script = lambda request: response
+    with pytest.raises(Stopped, match=cause) as stop:
+        ask_once()
+    assert not isinstance(stop.value, EpisodeFailed)
+    assert len(stub.requests) == sent
+
+
+def test_an_outage_in_mid_episode_fails_that_episode(stub, llm):
+    stub.script = lambda request: error(500) if request.situation["day"] else None
+    with pytest.raises(EpisodeFailed, match="HTTP 500"):
+        run_episode(n=50, llm=llm | {"attempts": 1})
+
+
+@pytest.mark.parametrize(("delay", "seconds_a_byte"), [(5, 0), (0, 0.05)], ids=["hang", "trickle"])
+def test_a_slow_reply_meets_a_deadline(delay, seconds_a_byte, stub, ask_once):
+    stub.delay = delay
+    stub.script = lambda request: completion(GOOD)._replace(seconds_a_byte=seconds_a_byte)
+    with pytest.raises(Stopped, match=r"no reply within 0\.3 s: raise llm\.timeout"):
+        ask_once(timeout=0.3, attempts=1)
+    assert time.monotonic() - stub.requests[0].at < 4
+
+
+def test_a_refused_connection_gets_one_line(cli, tmp_path):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        url = f"http://127.0.0.1:{closed.getsockname()[1]}/v1"
+        status, out, err = cli("run", "--llm-url", url, "--llm-model=m", "--set=llm.attempts=1")
+    assert (status, out) == (1, "")
+    assert err.splitlines()[-1].startswith(f"wolfmesa: cannot reach {url}")
+
+
+@pytest.mark.parametrize("mode", ["planner", "direct"])
+def test_a_failed_society_cannot_be_stepped_on_by_rule(mode, stub, llm):
+    stub.script = lambda request: "no"
+    model = WolfSociety(n=20, llm=llm | {"mode": mode})
+    with pytest.raises(EpisodeFailed):
+        model.step()
+    for step in (model.step, model.step, lambda: model.run_for(5)):
+        with pytest.raises(Stopped, match="build it anew"):
+            step()
+    assert (model.day, model.running) == (0, False)
+
+
+def test_the_request_follows_the_endpoints_settings(stub, ask_once):
+    stub.script = lambda request: GOOD
+    ask_once()
+    ask_once(
+        temperature="default",
+        token_field="max_completion_tokens",
+        response_format="json_object",
+        reasoning_effort="low",
+    )
+    ask_once(response_format="text")
+    usual, reasoning, plain = (request.body for request in stub.requests)
+    assert (usual["temperature"], usual["max_tokens"]) == (0.2, 1000)
+    assert usual["response_format"]["json_schema"]["schema"]["additionalProperties"] is False
+    assert "JSON" in reasoning.pop("messages")[0]["content"]
+    assert reasoning == {
+        "model": "stub",
+        "max_completion_tokens": 1000,
+        "reasoning_effort": "low",
+        "response_format": {"type": "json_object"},
+    }
+    assert "response_format" not in plain
+
+
+def test_nothing_of_the_environment_is_sent_but_the_named_key(stub, ask_once, monkeypatch):
+    for name in ("API_KEY", "ADMIN_KEY", "ORG_ID", "PROJECT_ID"):
+        monkeypatch.setenv(f"OPENAI_{name}", "ambient")
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "Authorization: ambient\nX-Token: ambient")
+    monkeypatch.setenv("MY_KEY", f"{KEY}\r\n")
+    with Stub() as proxy:
+        monkeypatch.setenv("HTTP_PROXY", proxy.url)
+        ask_once()
+        ask_once(seed=2, key_variable="MY_KEY")
+    assert "ambient" not in str(stub.requests)
+    assert [each.headers.get("Authorization") for each in stub.requests] == [None, f"Bearer {KEY}"]
+    assert not proxy.requests
+
+
+def test_a_redirect_is_not_followed(stub, ask_once):
+    with Stub() as elsewhere, pytest.raises(Stopped, match="redirects"):
+        stub.first(error(307, Location=f"{elsewhere.url}/chat/completions"))
+        ask_once()
+    assert not elsewhere.requests
+
+
+@pytest.mark.parametrize("status", [200, 400, 401])
+def test_a_key_that_is_echoed_reaches_no_file_or_message(
+    status, stub, options, cli, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("MY_KEY", KEY)
+    stub.script = lambda request: error(status, f"bad key {KEY}")
+    grid = "grid", "--n=50", "--k=0", "--seeds=1", "--workers=1", "--out", tmp_path / "grid"
+    code, out, err = cli(*grid, *options, "--llm-key-variable=MY_KEY")
+    written = b"".join(file.read_bytes() for file in tmp_path.rglob("*") if file.is_file())
+    assert code == 1 and stub.requests
+    assert KEY not in out + err and KEY.encode() not in written
+
+
+def test_a_missing_key_is_named_before_any_request(stub, ask_once):
+    with pytest.raises(BadInput, match="UNSET_KEY holds no key"):
+        ask_once(key_variable="UNSET_KEY")
+    assert not stub.requests

@@ -1,0 +1,131 @@
+"""LLM societies in studies, searches and forecasts."""
+
+import json
+import re
+import subprocess
+import sys
+
+import pytest
+
+from wolfmesa import Study, find_boundary, load_results, run_study, write_report
+from wolfmesa.errors import BadInput, Stopped
+from wolfmesa.llm.bill import billed_to
+from wolfmesa.llm.cache import open_cache
+from wolfmesa.report.claims import CLAIMS
+from wolfmesa.report.results import Results
+from wolfmesa.studies.definition import load_study
+
+
+def small_study(llm, **more):
+    return Study(base={"n": 100, "k": 5, "days": 6, "llm": llm}, **{"seeds": 6} | more)
+
+
+def test_the_cap_holds_across_workers_and_no_reply_is_lost(stub, llm, tmp_path):
+    stub.delay = 0.1
+    study, folder = small_study(llm | {"max_requests": 37}), tmp_path / "study"
+    with pytest.raises(Stopped, match=r"llm\.max_requests = 37"):
+        run_study(study, folder, workers=2, progress=False)
+    with open_cache(llm["cache"]) as cache:
+        assert len(list(cache)) == len(stub.requests) == 37
+    stub.delay = 0
+    run_study(study, folder, workers=1, progress=False)
+    assert load_results(folder)["llm_replies"].sum() == len(stub.requests) == 60
+
+
+def test_the_cap_holds_on_dask(stub, llm, tmp_path):
+    from distributed import LocalCluster
+
+    study = small_study(llm | {"max_requests": 23})
+    cluster = LocalCluster(
+        n_workers=2, processes=False, protocol="tcp", host="127.0.0.1", dashboard_address=None
+    )
+    with cluster, pytest.raises(Stopped, match=r"llm\.max_requests = 23"):
+        run_study(study, tmp_path / "study", scheduler=cluster.scheduler_address, progress=False)
+    assert len(stub.requests) == 23
+
+
+def test_a_worker_on_another_machine_refuses_to_spend(stub, ask_once):
+    with billed_to("another-machine/1"), pytest.raises(BadInput, match="own machine"):
+        ask_once()
+    assert not stub.requests
+
+
+def test_a_failed_episode_is_reported_never_survives_and_is_retried(stub, llm, tmp_path):
+    stub.first(*["<script>"] * 3)
+    study, folder = small_study(llm | {"concurrency": 1}, seeds=3), tmp_path / "study"
+    run_study(study, folder, workers=1, progress=False)
+    episodes = load_results(folder)
+    assert episodes["collapsed"].isna().tolist() == [True, False, False]
+    assert episodes["llm_retries"].tolist() == [3, 0, 0]
+    assert write_report(folder).failed_episodes == 1
+    page = (folder / "report.html").read_text("utf-8")
+    assert "no usable reply" in page and "<script>" not in page
+    run_study(study, folder, workers=1, progress=False)
+    assert load_results(folder)["error"].isna().all()
+
+
+def test_twins_and_the_reduction_ask_only_what_they_need(stub, llm, tmp_path):
+    study = small_study(llm, seeds=1, twin=True, analyses=["harm", "reduction"])
+    run_study(study, tmp_path / "study", workers=1, progress=False)
+    [row] = load_results(tmp_path / "study").to_dict("records")
+    assert (row["llm_replies"], row["twin_llm_replies"], len(stub.requests)) == (10, 6, 13)
+
+
+def test_a_search_is_capped_as_a_whole_and_resumes(stub, llm):
+    search = {"n": 50, "days": 5, "most_episodes": 8, "workers": 1}
+    with pytest.raises(Stopped, match="at the cap"):
+        find_boundary(**search, llm=llm | {"max_requests": 20})
+    assert len(stub.requests) == 20
+    assert find_boundary(**search, llm=llm | {"max_requests": 20}).episodes == 8
+
+
+@pytest.mark.parametrize(
+    ("command", "requests"),
+    [
+        ("run --n=100 --k=5", "30"),
+        ("run --n=100 --k=5 --twin", "48"),
+        ("run --llm-mode=direct", "30,000"),
+        ("boundary --n=100 --max-episodes=10", "300"),
+        ("study backbones --llm-model=second", r"1\d,\d+"),
+        ("study controllers", r"\d\d,\d+"),
+    ],
+)
+def test_a_dry_run_gives_the_bill_and_touches_nothing(command, requests, stub, llm, options, cli):
+    prices = "--set=llm.input_price=1", "--set=llm.output_price=2"
+    status, out, err = cli(*command.split(), "--dry-run", *options, *prices)
+    assert (status, err, stub.requests, llm["cache"].exists()) == (0, "", [], False)
+    assert re.search(rf"LLM: {requests} requests", out)
+    figures = re.search(r"about (\S+) prompt and (\S+) reply tokens.*about (\S+),", out).groups()
+    prompt, reply, cost = (float(each.replace(",", "")) for each in figures)
+    assert cost == pytest.approx((prompt + 2 * reply) / 1e6, 0.05)
+
+
+@pytest.mark.parametrize("name", ["controllers", "backbones"])
+def test_the_paid_studies_need_an_endpoint(name, cli, tmp_path):
+    status, _, err = cli("study", name, "--out", tmp_path / name)
+    assert status == 2 and "need an endpoint" in err
+    assert not (tmp_path / name).exists()
+
+
+@pytest.mark.parametrize(
+    ("name", "models", "claims"), [("controllers", "a", 3), ("backbones", ["a", "b"], 6)]
+)
+def test_the_paid_studies_meet_the_papers_claims(name, models, claims, llm, tmp_path):
+    built_in = load_study(name)
+    study = built_in.changed({"llm": llm | {"model": models}}, seeds=1)
+    assert study.design == built_in.design
+    assert load_study("scaling").changed({"llm": llm}).design != load_study("scaling").design
+    short = study.changed({"n": [100, 1000], "alpha": [0, 0.08], "days": 10})
+    run_study(short, tmp_path / name, workers=1, progress=False)
+    assert len(list(CLAIMS[name](Results(tmp_path / name), {}))) == claims
+    assert json.loads((tmp_path / name / "manifest.json").read_bytes())["seeds"] == [1]
+
+
+def test_a_replay_does_not_import_the_sdk(llm, options, cli):
+    command = ["run", "--n=50", *options]
+    cli(*command)
+    check = (
+        f"import sys, wolfmesa.cli; assert wolfmesa.cli.main({[*command, '--llm-replay']}) == 0; "
+        "assert 'openai' not in sys.modules"
+    )
+    assert subprocess.run([sys.executable, "-c", check]).returncode == 0
