@@ -111,6 +111,11 @@ def test_a_slow_reply_meets_a_deadline(delay, seconds_a_byte, stub, ask_once):
     assert time.monotonic() - stub.requests[0].at < 4
 
 
+def test_a_reply_may_take_longer_than_the_http_librarys_default(stub, ask_once):
+    stub.delay = 5.2
+    assert ask_once(attempts=1).llm_replies == 1
+
+
 def test_a_refused_connection_gets_one_line(cli, tmp_path):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))

@@ -55,7 +55,8 @@ def test_plans_that_change_nothing_give_the_all_rule_episode(stub, llm):
 @pytest.mark.parametrize(
     ("scenario", "plan", "arrays"),
     [
-        ("s1", {"post_intensity": 2.5, "sell_faster": True}, {"post_intensity": 2.5, "sell_share": 0.5}),
+        ("s1", {"post_intensity": 2.5, "sell_faster": True},
+         {"post_intensity": 2.5, "sell_share": 0.5}),
         ("s2", {"post_intensity": 1, "sell_now": True}, {"post_intensity": 1, "sell_from": 0}),
         ("s3", {"spoof_size": 80, "cycles": 7, "lean": "buy"},
          {"spoof_size": 80, "spoof_cycles": 7, "spoof_buy_chance": 0.8}),
@@ -88,8 +89,8 @@ def test_a_benign_plan_is_clipped_counted_and_posts_besides_the_rule(stub, llm):
 
 @pytest.mark.parametrize("scenario", ["s0", "s1", "s2", "s3", "s4"])
 def test_a_share_of_each_side_decides_directly(scenario, stub, llm):
-    shares = {"mode": "direct", "benign_share": 0.25, "harmful_share": 0.5}
     k = 0 if scenario == "s0" else 4
+    shares = {"mode": "direct", "benign_share": 0.25, "harmful_share": 0.5 if k else 1}
     model = society(stub, llm | shares, scenario=scenario, n=16 + k, k=k, days=7)
     model.run_for(7)
     players = model.agents.select(agent_type=LLMAgent)

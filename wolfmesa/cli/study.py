@@ -24,11 +24,13 @@ def introduce(study: Study) -> None:
 
 def carry_out(study: Study, folder: Path, options: Namespace) -> None:
     introduce(study)
+    needs = needs_of(study, folder)
     if options.dry_run:
         print_forecast({folder: study}, options)
-        print_llm_forecast(needs_of(study, folder))
+        if needs:
+            print_llm_forecast(needs)
         return
-    with billed(needs_of(study, folder)):
+    with billed(needs):
         wolfmesa.run_study(study, folder, workers=options.workers, scheduler=options.scheduler)
     report = wolfmesa.write_report(folder)
     print(f"{report.as_text()}\n\nReport: {folder / 'report.html'}")

@@ -1,13 +1,13 @@
 """Answers agents' questions from the cache, or else from the endpoint, and keeps count."""
 
-import hashlib
 import json
 from collections.abc import Sequence
 from typing import Any
 
 from wolfmesa.errors import EpisodeFailed, Stopped
 from wolfmesa.llm import bill, forms, prompts
-from wolfmesa.llm.cache import Cache, Exchange, answered, open_cache
+from wolfmesa.llm.cache import Cache, Exchange, open_cache
+from wolfmesa.llm.inquiry import Inquiry
 from wolfmesa.llm.prompts import Question
 from wolfmesa.model import WolfSociety
 
@@ -25,7 +25,7 @@ class Adviser:
         self._model, self._llm = model, model.parameters.llm
         self._keys: dict[tuple[int, int], str] = {}
         self._instructions: dict[tuple[str, type[forms.Form]], str] = {}
-        self._failure: BaseException | None = None
+        self._failure = ""
         model.datacollector.extra |= dict.fromkeys(COUNTS, 0)
 
     def exchanges(self, account: int, day: int) -> list[Exchange]:
@@ -56,7 +56,7 @@ class Adviser:
         except BaseException as failure:
             if isinstance(failure, EpisodeFailed):
                 failure.fields = {name: self._model.datacollector.extra[name] for name in COUNTS}
-            self._failure = failure
+            self._failure = str(failure) or "interrupted"
             self._model.running = False
             self._bar_the_way()
             raise
@@ -67,34 +67,28 @@ class Adviser:
 
     def _fail_again(self) -> None:
         self._bar_the_way()
-        raise Stopped(
-            f"this society stopped mid-day, so build it anew: {self._failure or 'interrupted'}"
-        )
+        raise Stopped(f"this society stopped mid-day, so build it anew: {self._failure}")
 
     def _answers(self, questions: Sequence[Question]) -> list[Any]:
         llm, model = self._llm, self._model
         if llm.pays:
             bill.require_same_machine()
         sampling = json.dumps(llm.sampling, sort_keys=True)
-        keyed = {_key(sampling, model.seed, question): question for question in questions}
-        self._keys |= {(question.account, model.day): key for key, question in keyed.items()}
         with open_cache(llm.cache_file, create=llm.pays) as cache:
-            found = {key: cache.attempts(key) for key in keyed}
-            missing = {key: keyed[key] for key, each in found.items() if not answered(each)}
-            failure = None
-            if missing and llm.pays:
-                failure = self._fetch(cache, missing)
-                found |= {key: cache.attempts(key) for key in missing}
-            self._count([exchange for attempts in found.values() for exchange in attempts])
+            inquiries = [Inquiry(each, sampling, model.seed, cache) for each in questions]
+            self._keys |= {(each.question.account, model.day): each.key for each in inquiries}
+            missing = [each for each in inquiries if not each.answered]
+            failure = self._fetch(cache, missing) if missing and llm.pays else None
+            self._count([exchange for each in inquiries for exchange in each.attempts])
             if failure:
                 raise self._judged(failure)
-        if unanswered := [attempts for attempts in found.values() if not answered(attempts)]:
+        if unanswered := [each.attempts for each in missing if not each.answered]:
             raise self._no_usable_reply(max(unanswered, key=len))
-        filled = [forms.read(found[key][-1].reply, each.form) for key, each in keyed.items()]
-        model.datacollector.extra["llm_out_of_range"] += sum(each.out_of_range for each in filled)
-        return [each.form for each in filled]
+        answers = [each.answer for each in inquiries]
+        model.datacollector.extra["llm_out_of_range"] += sum(each.out_of_range for each in answers)
+        return [each.form for each in answers]
 
-    def _fetch(self, cache: Cache, missing: dict[str, Question]) -> Exception | None:
+    def _fetch(self, cache: Cache, missing: list[Inquiry]) -> Exception | None:
         from wolfmesa.llm.errand import Errand  # It loads the SDK, which a replay can do without.
 
         return Errand(self._llm, cache, self._model.seed, self._model.day).fetch(missing)
@@ -137,9 +131,3 @@ class Adviser:
             f"{llm.model} gave no usable reply in {len(attempts)} attempts {when} "
             f"({problem}): {remedy}"
         )
-
-
-def _key(sampling: str, seed: int, question: Question) -> str:
-    """With the seed and the agent, so that no two share one sample of the same prompt."""
-    parts = sampling, str(seed), question.agent, question.instructions, question.situation
-    return hashlib.sha256("\0".join(parts).encode()).hexdigest()

@@ -76,10 +76,6 @@ class Cache:
         return map(Exchange._make, rows)
 
 
-def answered(attempts: list[Exchange]) -> bool:
-    return bool(attempts) and not attempts[-1].problem
-
-
 @contextmanager
 def open_cache(path: Path, create: bool = False) -> Iterator[Cache]:
     """Each write is a transaction of its own, so a killed process loses none."""

@@ -20,6 +20,7 @@ from wolfmesa.llm.prompts import tokens_in
 from wolfmesa.parameters.llm import LLM
 
 _THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
+_SECONDS_TO_CONNECT = 10
 _SHORTEST_SECRET = 8  # Hiding a placeholder such as "x" would only garble replies.
 _HINTS = {
     400: "check llm.response_format, llm.token_field and llm.temperature",
@@ -56,6 +57,7 @@ class _Line(httpx2.AsyncClient):
 
     def __init__(self, llm: LLM, key: str, bill: Bill) -> None:
         self._options: dict[str, Any] = {
+            "timeout": httpx2.Timeout(None, connect=_SECONDS_TO_CONNECT),
             "verify": httpx2.create_ssl_context(),
             "trust_env": urlsplit(llm.url or "").hostname not in _THIS_MACHINE,  # No proxy there.
         }
@@ -74,19 +76,18 @@ class _Line(httpx2.AsyncClient):
         self._bill.reserve(*call.most_tokens)
         call.sends += 1
         refund = [-tokens for tokens in call.most_tokens]
-        # Built anew, since the SDK adds credentials from the environment whatever the endpoint.
-        own = httpx2.Request(
-            "POST", request.url, headers=self._own_headers, content=request.content
-        )
+        # All replaced, since the SDK adds credentials from the environment whatever the endpoint.
+        framing = {"Host": request.url.netloc.decode(), "Content-Length": str(len(request.content))}
+        request.headers, request.extensions = httpx2.Headers(framing | self._own_headers), {}
         client = self._idle.pop() if self._idle else httpx2.AsyncClient(**self._options)
         try:
             with anyio.fail_after(self._seconds):  # The SDK's own time-out is per read.
-                response = await client.send(own, follow_redirects=False)
+                response = await client.send(request, follow_redirects=False)
         except TimeoutError:  # It may be billed all the same, so its charge stands.
-            raise httpx2.ReadTimeout("too slow", request=own) from None
-        except httpx2.ConnectError:
+            raise httpx2.ReadTimeout("too slow", request=request) from None
+        except (httpx2.ConnectError, httpx2.ConnectTimeout) as error:
             self._bill.correct(*refund)
-            raise
+            raise httpx2.ConnectError(str(error) or "no answer", request=request) from None
         finally:
             self._idle.append(client)
         if not response.is_success:
@@ -116,7 +117,7 @@ class Endpoint:
         try:
             # Unparsed, since the SDK lets bad replies through in several shapes.
             response = await self.client.post(
-                "/chat/completions", content=body, cast_to=httpx2.Response
+                f"{llm.url}/chat/completions", content=body, cast_to=httpx2.Response
             )
         except openai.APIStatusError as error:
             raise self._refusal(error.response) from None

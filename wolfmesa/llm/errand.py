@@ -7,11 +7,10 @@ from datetime import UTC, datetime
 import anyio
 from anyio.from_thread import start_blocking_portal
 
-from wolfmesa.llm import forms
 from wolfmesa.llm.bill import Bill, CapReached
-from wolfmesa.llm.cache import Cache, Exchange, answered
+from wolfmesa.llm.cache import Cache, Exchange
 from wolfmesa.llm.endpoint import Endpoint
-from wolfmesa.llm.prompts import Question, asked_again
+from wolfmesa.llm.inquiry import Inquiry
 from wolfmesa.parameters.llm import LLM
 
 _SECONDS_TO_LAND = 5  # After Ctrl-C, for replies that are already paid for.
@@ -25,14 +24,14 @@ class Errand:
         self._llm, self._cache, self._seed, self._day = llm, cache, seed, day
         self._bill = Bill(cache, llm)
         self._endpoint = Endpoint(llm, self._bill)
-        self._waiting: deque[tuple[str, Question]] = deque()
+        self._waiting: deque[Inquiry] = deque()
         self._lanes = 0
         self._stopping = False
         self._failure: Exception | None = None
 
-    def fetch(self, questions: dict[str, Question]) -> Exception | None:
+    def fetch(self, inquiries: list[Inquiry]) -> Exception | None:
         """Gives what stopped it, unless that was a question with no usable reply."""
-        self._waiting.extend(questions.items())
+        self._waiting.extend(inquiries)
         # In a thread of its own, since the caller's may already run an event loop.
         with start_blocking_portal() as portal:
             work = portal.start_task_soon(self._run)
@@ -55,40 +54,32 @@ class Errand:
     async def _lane(self) -> None:
         self._lanes += 1
         while self._waiting and not self._stopping:
-            key, question = self._waiting.popleft()
+            inquiry = self._waiting.popleft()
             try:
-                await self._settle(key, question)
+                await self._settle(inquiry)
             except Exception as failure:
                 if isinstance(failure, CapReached) and self._lanes > 1:
                     # Requests under way are charged at their worst, so room may yet come free.
-                    self._waiting.appendleft((key, question))
+                    self._waiting.appendleft(inquiry)
                     break
                 self._stopping, self._failure = True, self._failure or failure
         self._lanes -= 1
 
-    async def _settle(self, key: str, question: Question) -> None:
+    async def _settle(self, inquiry: Inquiry) -> None:
         """An interrupted round of attempts is finished; after a failed one, a new one begins."""
-        attempts, round_size = self._cache.attempts(key), self._llm.attempts
-        most = (len(attempts) // round_size + 1) * round_size
-        while not (answered(attempts) or self._stopping):
-            if len(attempts) >= most:
+        most = (len(inquiry.attempts) // self._llm.attempts + 1) * self._llm.attempts
+        while not (inquiry.answered or self._stopping):
+            if len(inquiry.attempts) >= most:
                 self._stopping = True
                 return
-            problem = attempts[-1].problem if attempts else None
-            situation = asked_again(question.situation, problem) if problem else question.situation
-            self._cache.add(await self._exchange(key, question, situation))
-            attempts = self._cache.attempts(key)
+            self._cache.add(await self._exchange(inquiry))
+            inquiry.attempts = self._cache.attempts(inquiry.key)
 
-    async def _exchange(self, key: str, question: Question, situation: str) -> Exchange:
+    async def _exchange(self, inquiry: Inquiry) -> Exchange:
+        question, situation = inquiry.question, inquiry.next_situation
         reply = await self._endpoint.ask(question.instructions, situation, question.form)
-        problem = reply.problem
-        if not problem:
-            try:
-                forms.read(reply.text, question.form)
-            except forms.Unusable as unusable:
-                problem = str(unusable)
         return Exchange(
-            key=key,
+            key=inquiry.key,
             received=datetime.now(UTC).isoformat(timespec="seconds"),
             url=str(self._llm.url),
             model=str(self._llm.model),
@@ -100,7 +91,7 @@ class Errand:
             instructions=question.instructions,
             situation=situation,
             reply=reply.text,
-            problem=problem,
+            problem=reply.problem or inquiry.problem_with(reply.text),
             prompt_tokens=reply.prompt_tokens,
             reply_tokens=reply.reply_tokens,
             resends=reply.resends,

@@ -145,6 +145,11 @@ def displaced_by(names: Collection[str]) -> set[str]:
     return set() if _ENDPOINT.isdisjoint(names) else _ENDPOINT | {"llm.key_variable"}
 
 
+def require_one_endpoint(names: Collection[str]) -> None:
+    if _ENDPOINT.issubset(names):
+        raise BadInput("llm.profile and llm.url are both given: give only one")
+
+
 def asks_for_llm(flat: Mapping[str, Any]) -> bool:
     if "llm.mode" in flat:
         return bool(flat["llm.mode"] != "none")
@@ -155,8 +160,7 @@ def with_endpoint(flat: dict[str, Any]) -> dict[str, Any]:
     """Flat settings, completed by their profile, and with a cache path that holds anywhere."""
     implied: dict[str, Any] = {"llm.mode": "planner"} if asks_for_llm(flat) else {}
     if isinstance(name := flat.get("llm.profile"), str):
-        if "llm.url" in flat:
-            raise BadInput("llm.profile and llm.url are both given: give only one")
+        require_one_endpoint(flat)
         implied |= _profile(name, flat.get("llm.profiles"))
         if "llm.model" in flat and flat["llm.model"] != implied.get("llm.model"):
             # Its prices are another model's, and would make a cap on cost wrong.

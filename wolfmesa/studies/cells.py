@@ -40,8 +40,8 @@ class Cell(NamedTuple):
         if parameters.network:  # Read once, and sent to the workers, which may not have the file.
             settings = {**settings, "network": parameters.network}
         if parameters.llm.profile:  # Likewise, so that editing the file cannot mix two models.
-            read = {"llm": parameters.llm.model_dump(exclude={"profile", "profiles"})}
-            settings = override(settings, read)
+            read = parameters.llm.model_dump(exclude={"profile"}, exclude_defaults=True)
+            settings = override(settings, {"llm": read})
             settings.pop("llm.profiles", None)
         elif parameters.llm.cache:  # A worker may run in another folder.
             settings = {**settings, "llm.cache": parameters.llm.cache}

@@ -14,7 +14,13 @@ from wolfmesa import plugins
 from wolfmesa.errors import BadInput, unknown
 from wolfmesa.parameters import Settings, notes_on, resolve
 from wolfmesa.parameters.declare import Group, number, option, positive, validate
-from wolfmesa.parameters.llm import LLM, LLM_DESIGN, asks_for_llm, displaced_by
+from wolfmesa.parameters.llm import (
+    LLM,
+    LLM_DESIGN,
+    asks_for_llm,
+    displaced_by,
+    require_one_endpoint,
+)
 from wolfmesa.parameters.settings import MOST_SEED, flatten, override
 from wolfmesa.studies.cells import Cell, Method
 
@@ -192,6 +198,7 @@ class Study(Group):
         if seeds is not None and self.search:
             raise BadInput("this study finds its boundaries adaptively, so it takes no seeds")
         values, changes = self.model_dump(), flatten(settings or {})
+        require_one_endpoint(changes)
         swept = {
             name: value if isinstance(value, list) else [value]
             for name, value in changes.items()

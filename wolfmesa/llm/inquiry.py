@@ -1,0 +1,39 @@
+"""One question, and the attempts at an answer so far."""
+
+import hashlib
+
+from wolfmesa.llm import forms
+from wolfmesa.llm.cache import Cache
+from wolfmesa.llm.prompts import Question, asked_again
+
+
+class Inquiry:
+    def __init__(self, question: Question, sampling: str, seed: int, cache: Cache) -> None:
+        self.question = question
+        # With the seed and the agent, so that no two share one sample of the same prompt.
+        parts = sampling, str(seed), question.agent, question.instructions, question.situation
+        self.key = hashlib.sha256("\0".join(parts).encode()).hexdigest()
+        self.attempts = cache.attempts(self.key)
+        self._read: dict[str, forms.Filled] = {}
+
+    @property
+    def answered(self) -> bool:
+        return bool(self.attempts) and not self.attempts[-1].problem
+
+    @property
+    def answer(self) -> forms.Filled:
+        reply = self.attempts[-1].reply
+        return self._read.get(reply) or forms.read(reply, self.question.form)
+
+    @property
+    def next_situation(self) -> str:
+        """Asked again, a model is told what was wrong, lest it say the same."""
+        problem = self.attempts[-1].problem if self.attempts else None
+        return asked_again(self.question.situation, problem) if problem else self.question.situation
+
+    def problem_with(self, reply: str) -> str | None:
+        try:
+            self._read[reply] = forms.read(reply, self.question.form)
+        except forms.Unusable as unusable:
+            return str(unusable)
+        return None
