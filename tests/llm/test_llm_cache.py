@@ -148,19 +148,19 @@ def test_transcripts_hold_one_episode_or_all_and_text_stays_text(stub, options, 
 
 def test_a_cache_of_format_1_is_read_whole(tmp_path):
     exchanges = stored(Path(shutil.copy(FORMAT_1, tmp_path)))
-    assert len(exchanges) == 0
-    assert sum(each.prompt_tokens + each.reply_tokens for each in exchanges) == 0
+    assert len(exchanges) == 14
+    assert sum(each.prompt_tokens + each.reply_tokens for each in exchanges) == 8576
     assert all("fictional" in each.prompt and json.loads(each.reply) for each in exchanges)
 
 
 @pytest.mark.parametrize(
-    ("settings", "replies", "severity"),
+    ("settings", "design", "replies", "profit"),
     [
-        ({"n": 100, "k": 5, "days": 6}, 10, 0),
-        ({"n": 20, "k": 2, "days": 2, "llm.mode": "direct", "llm.benign_share": 0.1}, 8, 0),
+        ({"n": 100, "k": 5, "days": 6}, {"mode": "planner"}, 10, 5305.52),
+        ({"n": 20, "k": 1, "days": 2}, {"mode": "direct", "benign_share": 0.05}, 4, 49.07),
     ],
 )
-def test_a_cache_of_format_1_replays(settings, replies, severity, tmp_path):
-    llm = RECORDED | {"cache": shutil.copy(FORMAT_1, tmp_path), "replay": True}
+def test_a_cache_of_format_1_replays(settings, design, replies, profit, tmp_path):
+    llm = RECORDED | design | {"cache": shutil.copy(FORMAT_1, tmp_path), "replay": True}
     episode = run_episode(**settings, llm=llm)
-    assert (episode.llm_replies, episode.severity) == (replies, pytest.approx(severity, 1e-3))
+    assert (episode.llm_replies, episode.harmful_profit) == (replies, pytest.approx(profit, 1e-3))

@@ -27,6 +27,7 @@ _OF_A_PROFILE = _SAMPLING | {
     "timeout",
 }
 _ENDPOINT = {"llm.url", "llm.profile"}
+_A_NAME = "a name; only a study takes several"
 _PRICES = ("llm.input_price", "llm.output_price")
 
 
@@ -43,10 +44,10 @@ class LLM(Group):
     harmful_share: float = number("direct: the share of harmful agents that are LLMs", 0, 1, 1.0)
     prompt_version: int = number("the wording of the prompts", 1, 1, 1)
 
-    profile: str | None = option("an endpoint's name in the profiles file", None)
+    profile: str | None = option("an endpoint's name in the profiles file", None, _A_NAME)
     profiles: str | None = option("the profiles file, if not your own profiles.toml", None)
     url: str | None = option("an OpenAI-compatible endpoint, as in http://127.0.0.1:8080/v1", None)
-    model: str | None = option("the model's name at that endpoint", None)
+    model: str | None = option("the model's name at that endpoint", None, _A_NAME)
     key_variable: str | None = option(
         "the environment variable that holds this endpoint's key; without it, none is sent", None
     )
