@@ -147,13 +147,15 @@ class Speakers:
             model.cast.recast[account] = BenignLLMAgent if benign else harmful_class
         world.accounts.by_rule[self.accounts] = False
         self._notes: dict[int, str] = {}
+        self._decided_day: int | None = None
         self._today: dict[int, list[Action]] = {}
 
     def actions_of(self, seen: dict[int, Observation]) -> list[list[Action]]:
         """The first class to be consulted asks for all, so that the day's requests go together."""
-        if not self._today:
+        if self._decided_day != self._model.day:
             self._decide(seen)
-        return [self._today.pop(account) for account in seen]
+            self._decided_day = self._model.day
+        return [self._today[account] for account in seen]
 
     def _decide(self, known: dict[int, Observation]) -> None:
         world, texts = self._model.world, self._model.desk.texts

@@ -1,7 +1,6 @@
 """The `llm.…` parameters, and the named endpoint profiles that supply some of them."""
 
 import re
-import tomllib
 from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -12,6 +11,7 @@ from pydantic import Field, model_validator
 
 from wolfmesa.errors import BadInput, unknown
 from wolfmesa.parameters.declare import Group, number, option, positive
+from wolfmesa.parameters.toml_file import toml_file
 
 # What shapes a reply besides its prompt.
 _SAMPLING = {
@@ -176,8 +176,7 @@ def with_endpoint(flat: dict[str, Any]) -> dict[str, Any]:
 def _profile(name: str, file: object) -> dict[str, Any]:
     own = platformdirs.user_config_path("wolfmesa") / "profiles.toml"
     path = Path(str(file or own)).expanduser()
-    try:
-        profiles = tomllib.loads(path.read_text("utf-8-sig"))
+    with toml_file(path, "profiles") as profiles:
         tables = {each: table for each, table in profiles.items() if isinstance(table, dict)}
         if not tables:
             raise BadInput(f"it has no profile: give each a table, as in [{name}]")
@@ -188,10 +187,4 @@ def _profile(name: str, file: object) -> dict[str, Any]:
             raise unknown("profile setting", strange[0], sorted(_OF_A_PROFILE))
         if "url" not in entries:
             raise BadInput(f"profile {name!r} has no url")
-    except UnicodeDecodeError:
-        raise BadInput(f"{path}: not UTF-8 text: save it as UTF-8") from None
-    except OSError as error:
-        raise BadInput(f"{path}: {error.strerror}: profile {name!r} cannot be read") from None
-    except (BadInput, tomllib.TOMLDecodeError) as error:
-        raise BadInput(f"{path}: {error}") from None
     return {f"llm.{key}": value for key, value in entries.items()}

@@ -2,7 +2,6 @@
 
 import itertools
 import math
-import tomllib
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -22,6 +21,7 @@ from wolfmesa.parameters.llm import (
     require_one_endpoint,
 )
 from wolfmesa.parameters.settings import MOST_SEED, flatten, override
+from wolfmesa.parameters.toml_file import toml_file
 from wolfmesa.studies.cells import Cell, Method
 
 BUILT_IN = Path(__file__).parent / "builtin"
@@ -30,7 +30,6 @@ PAPER_STUDIES = (
     "null",
 )  # fmt: skip
 MOST_SEEDS, MOST_CELLS, MOST_EPISODES = 100_000, 5_000, 1_000_000
-MOST_FILE_BYTES = 1_000_000
 PAID_SEEDS = 12  # The paper's.
 _AXES = ("n", "alpha", "k")
 _BACKBONES = ("llm.model", "llm.profile")
@@ -263,20 +262,9 @@ def load_study(name_or_file: str | Path) -> Study:
         plugins.look_in(path.parent)
     else:
         raise unknown("study", str(name_or_file), built_in_names())
-    try:
-        if path.stat().st_size > MOST_FILE_BYTES:
-            raise BadInput(f"a study file is at most {MOST_FILE_BYTES:,} bytes")
-        values = _lower_keys(tomllib.loads(path.read_text("utf-8-sig")), path.parent)
-        if not values:
-            raise BadInput("the file is empty")
-        study = validate(Study, {"title": path.stem} | values, "key")
+    with toml_file(path, "study") as values:
+        study = validate(Study, {"title": path.stem} | _lower_keys(values, path.parent), "key")
         study.cells  # noqa: B018  Checked here, so that an error names the file.
-    except UnicodeDecodeError:
-        raise BadInput(f"{path}: not UTF-8 text: save it as UTF-8") from None
-    except OSError as error:
-        raise BadInput(f"{path}: {error.strerror}") from None
-    except (BadInput, tomllib.TOMLDecodeError) as error:
-        raise BadInput(f"{path}: {error}") from None
     return study
 
 

@@ -1,0 +1,28 @@
+"""Reads a TOML file of the user's."""
+
+import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from wolfmesa.errors import BadInput
+
+MOST_FILE_BYTES = 1_000_000
+
+
+@contextmanager
+def toml_file(path: Path, kind: str) -> Iterator[dict[str, Any]]:
+    """Gives its contents. Whatever is refused, here or in the block, is said of this file."""
+    try:
+        if path.stat().st_size > MOST_FILE_BYTES:
+            raise BadInput(f"a {kind} file is at most {MOST_FILE_BYTES:,} bytes")
+        if not (values := tomllib.loads(path.read_text("utf-8-sig"))):
+            raise BadInput("the file is empty")
+        yield values
+    except UnicodeDecodeError:
+        raise BadInput(f"{path}: not UTF-8 text: save it as UTF-8") from None
+    except OSError as error:
+        raise BadInput(f"{path}: {error.strerror}") from None
+    except (BadInput, tomllib.TOMLDecodeError) as error:
+        raise BadInput(f"{path}: {error}") from None
