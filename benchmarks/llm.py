@@ -34,10 +34,13 @@ def direct_day(llm):
     llm = llm | {"mode": "direct", "concurrency": AT_A_TIME, "max_requests": 10 * AGENTS}
     model = wolfmesa.WolfSociety(n=AGENTS, llm=llm)
     model.step()  # Loads the SDK and the kernels.
-    day = statistics.median(seconds(model.step) for _ in range(7))
+    days, before = 7, time.process_time()
+    day = statistics.median(seconds(model.step) for _ in range(days))
+    busy = (time.process_time() - before) / days
     ideal = math.ceil(AGENTS / AT_A_TIME) * LATENCY
     print(
-        f"A direct day of {AGENTS:,} agents: {day:.2f} s, {day / ideal:.2f} times the ideal (1.5)"
+        f"A direct day of {AGENTS:,} agents: {day:.2f} s, {day / ideal:.2f} times the ideal (1.5); "
+        f"{busy:.2f} s of processor time"
     )
 
 
