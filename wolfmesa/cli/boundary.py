@@ -14,7 +14,7 @@ from wolfmesa.studies.definition import searching
 def main(options: Namespace) -> None:
     settings = settings_from(options)
     study = searching(settings, options.precision, options.max_alpha, options.max_episodes)
-    introduce(study)
+    introduce(study, options)
     needs = needs_of(study)
     if options.dry_run:
         print_llm_forecast(needs)

@@ -129,6 +129,7 @@ def build_parser() -> Parser:
     app.add_argument("--port", type=int, default=8765, help="0 takes any free one (8765)")
     app.add_argument("--host", default="127.0.0.1", help="where to listen (this machine only)")
     app.add_argument("--no-open", action="store_true", help="do not open a browser")
+    add_llm_options(app)
 
     command("parameters", "list every parameter, with its default and range")
     return parser

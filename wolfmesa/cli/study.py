@@ -1,6 +1,5 @@
 """`wolfmesa study`"""
 
-import warnings
 from argparse import Namespace
 from pathlib import Path
 
@@ -16,14 +15,14 @@ def main(options: Namespace) -> None:
     carry_out(study, Path(options.out or Path("results", Path(options.study).stem)), options)
 
 
-def introduce(study: Study) -> None:
+def introduce(study: Study, options: Namespace) -> None:
     say_what_was_read(cell.parameters for cell in study.cells)
-    for note in study.notes():
-        warnings.warn(note, stacklevel=1)
+    if options.dry_run:  # A real run does so itself.
+        study.point_out_inert_settings()
 
 
 def carry_out(study: Study, folder: Path, options: Namespace) -> None:
-    introduce(study)
+    introduce(study, options)
     needs = needs_of(study, folder)
     if options.dry_run:
         print_forecast({folder: study}, options)

@@ -80,6 +80,8 @@ def _write_study(results: Results, with_claims: bool = True) -> Chapter:
     study, manifest = results.study, results.manifest
     parts = [sections.ANALYSES[name](results) for name in results.analyses]
     parts.insert(min(1, len(parts)), sections.curves(results))
+    if "llm_replies" in results.episodes:
+        parts.append(sections.llm_usage(results))
     if with_claims and results.built_in_name:
         claims = against_the_paper({results.built_in_name: results})
         parts += [claims] if claims else []

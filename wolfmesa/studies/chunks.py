@@ -22,7 +22,7 @@ type Row = dict[str, Any]
 type Chunk = list[Batch]
 
 CHUNK_SECONDS = 1.0
-SETTING_FIELDS = (
+_SAME_IN_TWIN = (
     "n",
     "k",
     "alpha",
@@ -68,7 +68,6 @@ def run_chunk(chunk: Chunk) -> list[Row]:
     What stops an LLM run is returned, as a last row's `halt`: raising it would end the other
     workers, and lose the replies that they are waiting for.
     """
-    warnings.simplefilter("ignore", InertSettingWarning)  # The study has said so once.
     rows: list[Row] = []
     for cell, seeds, bill in chunk:
         if identity(cell.parameters, cell.method) != cell.id:
@@ -78,7 +77,11 @@ def run_chunk(chunk: Chunk) -> list[Row]:
         for seed in seeds:
             row: Row = {"cell": cell.id, **setting, "seed": seed}
             try:
-                with billed_to(bill):
+                # The study has pointed out inert settings once.
+                with (
+                    billed_to(bill),
+                    warnings.catch_warnings(action="ignore", category=InertSettingWarning),
+                ):
                     rows.append(row | _measure(cell, seed) | {"error": None})
             except EpisodeFailed as failure:
                 outcome = {"severity": None, "collapsed": None, "error": str(failure)}
@@ -121,7 +124,7 @@ def _with_twin(settings: Settings, seed: int) -> Row:
     attacked = run_episode(seed=seed, **settings)
     twin = run_episode(seed=seed, **{**settings, "idle": True}) if attacked.k else attacked
     clean = {
-        f"twin_{name}": value for name, value in twin.fields.items() if name not in SETTING_FIELDS
+        f"twin_{name}": value for name, value in twin.fields.items() if name not in _SAME_IN_TWIN
     }
     return attacked.fields | harm_over_twin(attacked, twin) | clean
 

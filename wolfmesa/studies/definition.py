@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import warnings
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -11,7 +12,7 @@ from pydantic import Field, model_validator
 
 from wolfmesa import plugins
 from wolfmesa.errors import BadInput, unknown
-from wolfmesa.parameters import Settings, notes_on, resolve
+from wolfmesa.parameters import InertSettingWarning, Settings, notes_on, resolve
 from wolfmesa.parameters.declare import Group, number, option, positive, validate
 from wolfmesa.parameters.llm import (
     LLM,
@@ -192,6 +193,10 @@ class Study(Group):
             }
         return list(notes)
 
+    def point_out_inert_settings(self) -> None:
+        for note in self.notes():
+            warnings.warn(note, InertSettingWarning, stacklevel=3)
+
     def changed(self, settings: Settings | None = None, seeds: int | None = None) -> Self:
         """With other seeds or base parameters. A swept parameter takes one value or a list."""
         if seeds is not None and self.search:
@@ -204,7 +209,7 @@ class Study(Group):
             if name in (*_AXES, *_lists(self.sweep))
             or (name in _BACKBONES and isinstance(value, list))
         }
-        unswept = set(swept) | displaced_by(changes)
+        unswept = set(swept) | displaced_by(changes) | ({"n"} if "network" in changes else set())
         for name, variant in values["variants"].items():
             own = flatten(_without(variant, {"sweep"})).keys()
             if clash := sorted(own & {*changes, *displaced_by(changes)}):

@@ -87,10 +87,10 @@ def run_study(
     progress: bool = True,
 ) -> None:
     """Bring a results folder up to date with a study, given by name, by file or as a `Study`."""
+    study = study if isinstance(study, Study) else load_study(study)
+    study.point_out_inert_settings()
     with hire(workers, scheduler) as crew:
-        fill_folder(
-            study if isinstance(study, Study) else load_study(study), folder, crew, progress
-        )
+        fill_folder(study, folder, crew, progress)
 
 
 def fill_folder(study: Study, folder: str | Path, crew: Crew, progress: bool = True) -> None:
@@ -156,9 +156,8 @@ def _search_each(
 
     def run(probes: list[tuple[Cell, int]]) -> list[bool]:
         for cell, seed in probes:
-            probed.setdefault((cell.series, cell.id), (cell, {"seeds": []}))[1]["seeds"].append(
-                seed
-            )
+            _, listed = probed.setdefault((cell.series, cell.id), (cell, {"seeds": []}))
+            listed["seeds"].append(seed)
         new = [(cell, seed) for cell, seed in probes if seed not in finished[cell.id]]
         for rows in run_probes(new, crew):
             store.add(rows)
@@ -198,6 +197,7 @@ def find_boundary(
     """Find α_c for one setting, to ±`precision` of its value. Seeds count up from `seed`."""
     study = searching(settings, precision, largest_alpha, most_episodes)
     [cell], first_seed = study.cells, check_seed(seed)
+    study.point_out_inert_settings()
     with hire(workers, scheduler) as crew, progress_bar("Searching", progress) as bar:
 
         def run(probes: list[tuple[Cell, int]]) -> list[bool]:

@@ -150,6 +150,8 @@ def load_results(folder: str | Path, *, superseded: bool = False) -> pd.DataFram
             raise BadInput(f"{folder} holds no episodes yet: run the study again")
         return pd.concat(tables, names=["study", None]).reset_index(0).reset_index(drop=True)
     episodes = _stored_episodes(store)
+    if not (superseded or manifest["cells"]):
+        raise BadInput(f"the search in {folder} has not ended: run the study again")
     if superseded:
         return episodes
     cells = pd.DataFrame(_cell_columns(entry, manifest, episodes) for entry in manifest["cells"])
