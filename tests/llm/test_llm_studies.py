@@ -30,6 +30,7 @@ def test_the_cap_holds_across_workers_and_no_reply_is_lost(stub, llm, tmp_path):
     stub.delay = 0
     run_study(study, folder, workers=1, progress=False)
     assert load_results(folder)["llm_replies"].sum() == len(stub.requests) == 60
+    assert re.search(r"llm replies.*\n  60 ", write_report(folder).as_text())
 
 
 def test_the_cap_holds_on_dask(stub, llm, tmp_path):

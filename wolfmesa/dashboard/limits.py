@@ -20,7 +20,7 @@ def excess(cell: Cell) -> str | None:
     links = len(p.network.edges) if p.network else p.n * p.mean_degree // 2
     if links > MOST_LINKS:
         return f"{links:,} links are above the dashboard's {MOST_LINKS:,}"
-    if cell.seconds > MOST_EPISODE_SECONDS:
+    if cell.simulation_seconds > MOST_EPISODE_SECONDS:
         return f"{p.n:,} agents for {p.days:,} days would stall the dashboard"
     return None
 

@@ -14,10 +14,12 @@ from wolfmesa.engine.state import Array, Network
 from wolfmesa.engine.world import World
 from wolfmesa.episode import Episode
 from wolfmesa.errors import Stopped
+from wolfmesa.llm.bill import bill_name, billed_to
 from wolfmesa.model import WolfSociety
 from wolfmesa.studies.cells import Cell
 
 MOST_LINKS_DRAWN, MOST_MESSAGES_DRAWN = 4000, 400
+_BILL = bill_name()  # One LLM allowance for all tabs, which no visitor can renew.
 
 
 class Frame(NamedTuple):
@@ -67,7 +69,8 @@ class Run:
             if self._failure:
                 raise Stopped(self._failure)
             try:
-                self.model.step()
+                with billed_to(_BILL):
+                    self.model.step()
             except Exception as error:  # The user's own classes may raise anything.
                 self._failure = f"day {self.last_day + 1} failed ({error}): press Reset"
             else:

@@ -1,6 +1,7 @@
 """From the flat settings that a user gives to the full parameters of an episode."""
 
 import numbers
+import os
 from collections.abc import Mapping
 from typing import Any
 
@@ -39,7 +40,9 @@ def flatten(settings: Settings, prefix: str = "") -> dict[str, Any]:
 
 
 def _plain(value: Any) -> Any:
-    """NumPy's numbers become Python's, and classes their import strings."""
+    """NumPy's numbers become Python's, paths text, and classes their import strings."""
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
     return value.tolist() if type(value).__module__ == "numpy" else plugins.name_of(value)
 
 

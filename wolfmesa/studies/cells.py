@@ -60,18 +60,18 @@ class Cell(NamedTuple):
 
     @property
     def seconds(self) -> float:
+        return self.simulation_seconds + self.llm_forecast.seconds
+
+    @property
+    def simulation_seconds(self) -> float:
         """A rough cost of one seed, on a core where Python does ten million `tanh` a second."""
         p = self.parameters
         if self.method.simulator == "cascade":
             return 3e-4 + 5e-7 * p.n
         cache_misses = 1 + 2 * p.n / (p.n + 150_000)
         per_agent = 8e-6 * (0.5 + p.mean_degree / 16) * cache_misses
-        return self.llm_forecast.seconds + (
-            (3.5e-3 + per_agent * p.n)
-            * p.days
-            / 30
-            * (1 + self.method.twin + self.method.reduction)
-        )
+        episodes = 1 + self.method.twin + self.method.reduction
+        return (3.5e-3 + per_agent * p.n) * p.days / 30 * episodes
 
 
 def identity(parameters: Parameters, method: Method) -> str:

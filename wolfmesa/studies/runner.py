@@ -223,9 +223,9 @@ def forecast(study: Study, folder: str | Path) -> tuple[int, int, float]:
     needs = still_to_run(study, folder)
     total = sum(count for _, count in still_to_run(study))
     episodes = sum(count for _, count in needs)
-    seconds = sum(count * cell.seconds for cell, count in needs)
+    seconds = sum(count * cell.simulation_seconds for cell, count in needs)
     waiting = sum(count * cell.llm_forecast.seconds for cell, count in needs)
     started = time.process_time()
     sum(math.tanh(i * 1e-6) for i in range(200_000))
     slowness = (time.process_time() - started) / 0.02
-    return total, episodes, (seconds - waiting) * slowness + waiting
+    return total, episodes, seconds * slowness + waiting
