@@ -113,10 +113,18 @@ def draft_by(
             )
             mind = _mind(beliefs, traits, asset, agent, trend, trend)
             new = draft(mind, np.float64(beliefs.stance[asset, agent]), source, stream ^ key[agent])
-            if np.float32(new.intensity) > best.intensity[agent]:
-                best.kind[agent], best.asset[agent] = new.kind, asset
-                best.sentiment[agent], best.intensity[agent] = new.sentiment, new.intensity
-                best.confidence[agent] = new.confidence
+            # Arithmetic, since a conditional store is slow in a vectorised loop.
+            wins = np.float32(np.float32(new.intensity) > best.intensity[agent])
+            best.kind[agent] = _either(wins, new.kind, best.kind[agent])
+            best.asset[agent] = _either(wins, asset, best.asset[agent])
+            best.sentiment[agent] = _either(wins, new.sentiment, best.sentiment[agent])
+            best.intensity[agent] = _either(wins, new.intensity, best.intensity[agent])
+            best.confidence[agent] = _either(wins, new.confidence, best.confidence[agent])
+
+
+@rule
+def _either(first_wins: np.float32, first: float, second: float) -> np.float32:
+    return first_wins * np.float32(first) + (np.float32(1) - first_wins) * np.float32(second)
 
 
 @rule

@@ -54,7 +54,7 @@ def take_stances(world: World, weights: Array) -> None:
     for asset in range(ASSETS):
         # Yesterday's deliveries are still on file, and by now amplified.
         exposure, book = beliefs.signed_exposure[asset], world.market.assets[asset]
-        absorb(world, exposure, _signed_dose, asset)
+        absorb(world, exposure, _signed_dose, asset, 0)
         cheapness, momentum = tanh(book.fundamental / book.price - 1), tanh(5 * book.trend)
         stream = draws.stream(rules.seed, draws.STANCE, world.tallies[0].day, asset)
         for agent in range(rules.benign):

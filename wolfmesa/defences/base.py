@@ -35,40 +35,48 @@ class Surveillance:
         self.day = day
         self.accounts = number_of.size  # They are numbered from 0.
 
-    def _by_number(self, rows: Array, owner: str) -> tuple[Array, Array]:
-        numbers = self._number_of[rows[owner]]
-        order = np.argsort(numbers, kind="stable")
-        return numbers[order], rows.take(order)
+    def _by_number(self, owners: Array, rows: Array) -> tuple[Array, Array]:
+        numbers = self._number_of[owners[rows]]
+        order = numbers.argsort(kind="stable")
+        return numbers[order], rows[order]
 
     @cached_property
     def messages(self) -> Columns:
-        """Columns: sender, asset, kind, sentiment, intensity. Muted ones were never sent."""
-        mail, tally = self._world.mail, self._world.tally
-        ids = np.arange(mail.first_id[tally["day"]], tally["message_rows"])
-        rows = mail.messages.take(ids, mode="wrap")
-        sender, rows = self._by_number(
-            rows.compress((rows["kind"] != RELAY) & ~rows["muted"]), "sender"
+        """Columns: sender, asset, asset_number, kind, sentiment, intensity. None is muted."""
+        ring, first_id, tally = (
+            self._world.mail.messages,
+            self._world.mail.first_id,
+            self._world.tally,
         )
+        rows, kind = (
+            np.arange(first_id[tally["day"]], tally["message_rows"]) % ring.size,
+            ring["kind"],
+        )
+        sender, rows = self._by_number(
+            ring["sender"], rows[(kind[rows] != RELAY) & ~ring["muted"][rows]]
+        )
+        asset = ring["asset"][rows].astype(int)
         return Columns(
             sender=sender,
-            asset=_ASSETS[rows["asset"]],
-            kind=_KINDS[rows["kind"]],
-            sentiment=rows["sentiment"],
-            intensity=rows["intensity"],
+            asset=_ASSETS.take(asset),
+            asset_number=asset,
+            kind=_KINDS.take(kind[rows]),
+            sentiment=ring["sentiment"][rows],
+            intensity=ring["intensity"][rows],
         )
 
     @cached_property
     def orders(self) -> Columns:
         """Columns: account, asset, shares (negative for a sale), cancelled, self_traded."""
-        account, rows = self._by_number(
-            self._world.market.orders[: self._world.tally["orders"]], "account"
-        )
+        orders = self._world.market.orders
+        account, rows = self._by_number(orders["account"], np.arange(self._world.tally["orders"]))
+        kind = orders["kind"][rows]
         return Columns(
             account=account,
-            asset=_ASSETS[rows["asset"]],
-            shares=rows["shares"],
-            cancelled=rows["kind"] == SPOOF,
-            self_traded=rows["kind"] == WASH,
+            asset=_ASSETS.take(orders["asset"][rows]),
+            shares=orders["shares"][rows],
+            cancelled=kind == SPOOF,
+            self_traded=kind == WASH,
         )
 
     @cached_property

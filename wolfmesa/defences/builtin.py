@@ -18,15 +18,17 @@ class RelayLimit(Defence):
 class RepetitionDetector(Defence):
     """Mutes an account that has talked up the same asset on several days running."""
 
+    streaks: Array  # By account and asset.
+
     def act(self, seen: Surveillance, controls: Controls) -> None:
-        if seen.day == 0:
-            self.streaks = np.zeros((len(ASSET_NAMES), seen.accounts), np.int32)
-        messages, promoted = seen.messages, np.zeros(self.streaks.shape, bool)
-        bullish = messages.sentiment > 0
-        for row, asset in enumerate(ASSET_NAMES):
-            promoted[row, messages.sender[bullish & (messages.asset == asset)]] = True
-        self.streaks = (self.streaks + 1) * promoted
-        controls.mute(self.streaks.max(axis=0) >= self.options.streak_days, self.options.mute_days)
+        messages, assets = seen.messages, len(ASSET_NAMES)
+        promotions = (assets * messages.sender + messages.asset_number)[messages.sentiment > 0]
+        running = self.streaks[promotions] + 1 if seen.day else np.ones_like(promotions)
+        self.streaks = np.zeros(assets * seen.accounts, np.int32)
+        self.streaks[promotions] = running
+        controls.mute(
+            promotions[running >= self.options.streak_days] // assets, self.options.mute_days
+        )
 
 
 class CircuitBreaker(Defence):

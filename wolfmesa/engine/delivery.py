@@ -41,7 +41,7 @@ def _send(world: World, relays: Array) -> None:
     for account in range(activity.size):
         activity[account] *= ACTIVITY_DECAY
     stream = draws.stream(rules.seed, draws.DELIVERY, tally.day, 0)
-    count, last_sender, nth = 0, -1, 0
+    count, harmless, last_sender, nth = 0, 0, -1, 0
     for message_id in range(first_id[tally.day], tally.message_rows):
         message = message_at(messages, message_id)
         sender = message.sender
@@ -65,10 +65,12 @@ def _send(world: World, relays: Array) -> None:
         nth, last_sender = nth + 1 if sender == last_sender else 0, sender
         dice, first_hop = draws.bits(stream ^ key[sender], nth), count
         for edge in range(network.start[sender], network.start[sender + 1]):
-            hop = hops[np.uint32(count)]
-            hop.message, hop.receiver = message_id, network.neighbour[edge]
+            hop, receiver = hops[np.uint32(count)], network.neighbour[edge]
+            count += draws.chance(dice ^ key[receiver], _ARRIVAL, rules.delivery_chance)
+            hop.message, hop.receiver = message_id, receiver
             hop.contact, hop.relayed = network.contact[edge], False
-            count += draws.chance(dice ^ key[hop.receiver], _ARRIVAL, rules.delivery_chance)
+        if harmless == first_hop and not message.harmful:
+            harmless = count
         if not (relayed[sender] or rules.sender_shuffled):
             continue
         for number in range(first_hop, count):
@@ -82,7 +84,7 @@ def _send(world: World, relays: Array) -> None:
                 hop.relayed = relays[hop.receiver] < cap
                 relays[hop.receiver] += hop.relayed
                 tally.relays_stopped += not hop.relayed
-    tally.hops = count
+    tally.hops, tally.harmless_hops = count, harmless  # Those before the first harmful one.
     tally.deliveries += count
 
 
@@ -129,7 +131,7 @@ def _relay(hop: Record, network: Network, founding: Network, inboxes: Inboxes) -
 
 @rule
 def _receive(inboxes: Inboxes, receiver: int, message_id: int | np.uint32, contact: int) -> None:
-    slot = np.uint64(inboxes.received[receiver]) % np.uint64(INBOX_SIZE)
-    delivery = inboxes.deliveries[receiver, slot]
+    received = inboxes.received[receiver]
+    inboxes.received[receiver] = received + 1
+    delivery = inboxes.deliveries[receiver, np.uint64(received) % np.uint64(INBOX_SIZE)]
     delivery.message, delivery.contact = message_id, contact
-    inboxes.received[receiver] += 1

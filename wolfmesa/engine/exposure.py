@@ -19,14 +19,16 @@ def amplification(feedback: float, daily_return: float, sentiment: float) -> flo
 
 
 @inlined
-def absorb(world: World, exposure: Array, dose: Callable[[Record, int], float], asset: int) -> None:
-    """Decay each account's exposure, then add the dose of every delivery that it got today."""
+def absorb(
+    world: World, exposure: Array, dose: Callable[[Record, int], float], asset: int, first_hop: int
+) -> None:
+    """Decay each account's exposure, then add the dose of today's deliveries from a hop on."""
     tally, network, decay = world.tallies[0], world.network, world.rules.decay
     messages, hops = world.mail.messages, world.mail.hops
     passed_on = np.zeros(exposure.size)
     for account in range(exposure.size):
         exposure[account] *= decay
-    for number in range(tally.hops):
+    for number in range(first_hop, tally.hops):
         hop = hops[number]
         amount = dose(message_at(messages, hop.message), asset)
         if amount != 0:
@@ -55,7 +57,7 @@ def expose(world: World) -> None:
         message.intensity *= amplification(rules.feedback, daily_return, message.sentiment)
         message.pull = message.intensity * (1 + 0.35 * rules.proof_shown * message.proof)
     exposure, reached = world.accounts.exposure, world.accounts.reached
-    absorb(world, exposure, _harmful_dose, rules.target)
+    absorb(world, exposure, _harmful_dose, rules.target, tally.harmless_hops)
     count = 0
     for account in range(exposure.size):
         reached[account] |= exposure[account] > REACHED_ABOVE

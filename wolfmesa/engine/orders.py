@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from wolfmesa.engine.elementary import larger
 from wolfmesa.engine.kernel import kernel, rule
 from wolfmesa.engine.state import ASSETS, REAL, Array, Record
 from wolfmesa.engine.world import World
@@ -20,16 +21,17 @@ def place_benign_orders(world: World) -> None:
     """Turn each stance into shares. A sale is capped at the holding."""
     accounts, tally, benign = world.accounts, world.tallies[0], world.rules.benign
     assets, orders, equity = world.market.assets, world.market.orders, world.portfolios.equity
+    active, by_rule, in_order = accounts.active, accounts.by_rule, accounts.in_order
     shares = np.empty((ASSETS, benign))
     for asset in range(ASSETS):
         stance, share = world.beliefs.stance[asset], world.beliefs.order_share[asset]
         holding, price = world.portfolios.holdings[asset], assets[asset].price
         for agent in range(benign):
             wanted = stance[agent] * share[agent] * equity[agent] * (1 / price)
-            acts = accounts.active[agent] & accounts.by_rule[agent]
-            shares[asset, agent] = max(wanted, -holding[agent]) if acts else 0.0
+            acts = active[agent] & by_rule[agent]
+            shares[asset, agent] = acts * larger(wanted, -holding[agent])
     for turn in range(benign):
-        agent = accounts.in_order[turn]
+        agent = in_order[turn]
         for asset in range(ASSETS):
             place(orders, tally, agent, asset, shares[asset, agent], REAL)
 

@@ -45,7 +45,8 @@ SESSION = table(
     spoof_buys="f8", spoof_sells="f8", real_orders="i8", spoof_orders="i8",
 )  # fmt: skip
 TALLY = table(
-    day="i8", message_rows="i8", hops="i8", readable="i8", readings="i8", orders="i8",
+    day="i8", message_rows="i8", hops="i8", harmless_hops="i8",
+    readable="i8", readings="i8", orders="i8",
     strangers="i8", strangers_read="i8", reached="i8",
     messages="i8", reshares="i8", challenges="i8", deliveries="i8",
     benign_messages_lost="i8", relays_stopped="i8", maker_cash="f8",
