@@ -16,13 +16,17 @@ DAILY_COLUMNS = _READOUTS[: _READOUTS.index("severity")]
 
 
 class Collector(mesa.DataCollector):  # type: ignore[misc]
-    """Takes the compiled readouts a row at a time. Reporters added to it work as in Mesa."""
+    """Its columns are filled from the compiled readouts when they are asked for.
+
+    Reporters added to it work as in Mesa.
+    """
 
     def __init__(self, parameters: Parameters, cast: Cast, world: World) -> None:
+        self._uncopied: list[tuple[int, dict[str, Any]]] = []
         super().__init__()
         self.days, self.decisions = world.journal
         self._cohorts = cast.cohorts[: len(cast.roles)]
-        self._today: list[Any] = []
+        self._day: int | None = None
         self.extra: dict[str, Any] = {
             "n": parameters.n,
             "k": parameters.k,
@@ -38,13 +42,28 @@ class Collector(mesa.DataCollector):  # type: ignore[misc]
             **dict.fromkeys(f"benign_loss_share_{role}" for role in cast.roles),
         }
         """Fields besides the readouts. A plug-in adds its own before the first day."""
-        self._columns: list[list[Any]] = []
+
+    @property
+    def model_vars(self) -> dict[str, list[Any]]:
+        for day, extra in self._uncopied:
+            for name, value in (self._readouts(day) | extra).items():
+                self._model_vars.setdefault(name, []).append(value)
+        self._uncopied.clear()
+        return self._model_vars
+
+    @model_vars.setter
+    def model_vars(self, columns: dict[str, list[Any]]) -> None:
+        self._model_vars = columns
+
+    def _readouts(self, day: int) -> dict[str, Any]:
+        row = dict(zip(_READOUTS, self.days[day].item(), strict=True))
+        row["collapse_day"] = row["collapse_day"] if row["collapsed"] else None
+        row["binding"] = None if row["binding"] < 0 else readouts.CONDITIONS[row["binding"]]
+        return row
 
     def read_day(self, world: World, day: int) -> None:
         readouts.read_out(world)
-        self._today = today = list(self.days[day].item())
-        today[_COLLAPSE_DAY] = None if today[_COLLAPSE_DAY] < 0 else today[_COLLAPSE_DAY]
-        today[_BINDING] = None if today[_BINDING] < 0 else readouts.CONDITIONS[today[_BINDING]]
+        self._day = day
         if day == self.days.size - 1:
             self._sum_up(world)
 
@@ -56,24 +75,16 @@ class Collector(mesa.DataCollector):  # type: ignore[misc]
                 self.extra[f"benign_loss_share_{cohort.role}"] = float(1 - kept / cohort.size)
 
     def collect(self, model: mesa.Model) -> None:
-        if not self._today:
-            return  # There is nothing to read before the first day ends.
-        super().collect(model)
-        if not self._columns:
-            names = (*_READOUTS, *self.extra)
-            self._columns = [self.model_vars.setdefault(name, []) for name in names]
-        for column, value in zip(self._columns, (*self._today, *self.extra.values()), strict=True):
-            column.append(value)
+        if self._day is not None:  # There is nothing to read before the first day ends.
+            super().collect(model)
+            self._uncopied.append((self._day, self.extra.copy()))
 
     def get_model_vars_dataframe(self) -> pd.DataFrame:
         return pd.DataFrame(self.model_vars)
 
     def episode_fields(self) -> dict[str, Any]:
         """The episode's fields so far."""
-        readings = dict(zip(_READOUTS, self._today, strict=False))
+        readings = {} if self._day is None else self._readouts(self._day)
         so_far = {name: value for name, value in readings.items() if name not in DAILY_COLUMNS}
         setting = {name: self.extra[name] for name in ("n", "k", "alpha", "realised_alpha", "seed")}
         return setting | so_far | self.extra
-
-
-_COLLAPSE_DAY, _BINDING = _READOUTS.index("collapse_day"), _READOUTS.index("binding")

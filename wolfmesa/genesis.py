@@ -52,7 +52,7 @@ def build_world(p: Parameters, seed: int, cast: Cast) -> World:
                 deliveries=np.empty((p.accounts, INBOX_SIZE), state.DELIVERY),
                 received=np.zeros(p.accounts, np.int64),
                 received_by_morning=np.zeros((DAYS_READABLE + 1 + p.delay, p.accounts), np.int64),
-                readings=np.empty(benign * 10, state.READING),
+                readings=np.empty(benign * 12, state.READING),
             ),
             "market": _market(p),
             "levers": state.Levers(

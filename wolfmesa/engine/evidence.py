@@ -123,6 +123,8 @@ def attend(world: World) -> None:
             message_id, contact = deliveries[agent, slot].message, deliveries[agent, slot].contact
             slot = np.uint32(slot + 1 if slot < INBOX_SIZE - 1 else 0)
             message, level = message_at(messages, message_id), trust_in(trust, agent, contact)
+            if contact < 0:
+                strangers += 1
             score = salience(message, level, caution, draws.gumbel(dice, number, ATTENTION_NOISE))
             _enter(leaders, message.asset, places, _tagged(score, number))
             candidate = candidates[number]
@@ -143,13 +145,12 @@ def attend(world: World) -> None:
                 volume = message.intensity * (float32(1) + proof_shown * message.proof)
                 top_volume = larger(top_volume, _tagged(volume, place))
                 leaders[asset, place] = _VACANT
-                strangers += reading.contact < 0
                 place += 1
             social[asset, agent] = opinions / larger(weights, float32(1e-6))
             crowd[asset, agent] = proofs / float32(max(place, 1))
             loudest[asset, agent] = np.int64(read) + _tag(top_volume) if place else NO_READING
             read += np.uint64(place)
-    tally.readings, tally.strangers_read = read, strangers
+    tally.readings, tally.strangers_read = read, min(strangers, np.int64(read))  # At most.
 
 
 @inlined
