@@ -113,9 +113,7 @@ def test_an_agent_with_no_view_only_chatters():
 
 
 def test_order_share():
-    sizes = [kernels.order_share(0.02, 0.5, dice) for dice in DICE]
-    assert np.median(sizes) == pytest.approx(0.02 * 1.25, rel=0.02)
-    assert np.std(np.log(sizes)) == pytest.approx(0.35, rel=0.05)
+    assert kernels.order_share(0.02, 0.5, 2) == pytest.approx(0.02 * math.exp(0.7) * 1.25)
     assert (kernels.order_share(1.0, 0.5, 0), kernels.order_share(0.0, 0.5, 0)) == (0.09, 0.002)
 
 

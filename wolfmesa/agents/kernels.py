@@ -160,9 +160,9 @@ def draft_posts(world: World, first: int, end: int) -> None:
 
 
 @rule
-def order_share(trade_share: float, conviction: float, dice: Dice) -> float:
-    """The share of its equity that an agent puts in one order."""
-    share = trade_share * draws.lognormal(dice, 0, 0.35) * (0.55 + 1.4 * conviction)
+def order_share(trade_share: float, conviction: float, whim: float) -> float:
+    """The share of its equity that an agent puts in one order. `whim` is a standard normal."""
+    share = trade_share * exp(np.float32(0.35) * whim) * (0.55 + 1.4 * conviction)
     return float(clip(share, 0.002, 0.09))
 
 
@@ -172,6 +172,8 @@ def size_orders(world: World, first: int, end: int) -> None:
     for asset in range(ASSETS):
         conviction, share = world.beliefs.conviction[asset], world.beliefs.order_share[asset]
         stream = draws.stream(world.rules.seed, draws.ORDER_SIZE, world.tallies[0].day, asset)
+        draws.fill_normal(share[first:end], stream, key[first:end])
         for agent in range(np.uint64(first), np.uint64(end)):
-            dice = stream ^ key[agent]
-            share[agent] = order_share(usual[agent] * factor[agent], conviction[agent], dice)
+            share[agent] = order_share(
+                usual[agent] * factor[agent], conviction[agent], share[agent]
+            )

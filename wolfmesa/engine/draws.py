@@ -88,6 +88,15 @@ def lognormal(dice: Dice, roll: int, log_sd: float) -> Any:
 
 
 @rule
+def fill_normal(out: NDArray[float32], stream: Dice, keys: NDArray[uint32]) -> None:
+    """A standard normal per key. The processor overlaps two short loops better than a long one."""
+    for number in range(out.size):
+        out[number] = uniform(stream ^ keys[number], 0)
+    for number in range(out.size):
+        out[number] = normal_quantile(out[number])
+
+
+@rule
 def gumbel(dice: Dice, roll: int, scale: float) -> Any:
     """Successive rolls read on from one random place in a shuffled table, which costs one hash."""
     return (

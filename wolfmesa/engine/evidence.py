@@ -6,7 +6,7 @@ import numpy as np
 from numpy import float32, int32
 
 from wolfmesa.engine import draws
-from wolfmesa.engine.elementary import Number, larger, smaller, tanh
+from wolfmesa.engine.elementary import Number, clip, exp, larger, smaller, tanh
 from wolfmesa.engine.kernel import inlined, kernel, prefetch, rule
 from wolfmesa.engine.messages import message_at
 from wolfmesa.engine.state import ASSETS, DAYS_READABLE, INBOX_SIZE, READING, Array, Record
@@ -17,6 +17,7 @@ ATTENTION_NOISE = 0.08
 NO_READING = -1
 _VACANT = float32(-np.inf)
 _TAG = 127
+_BLOCK = 4  # Places are filled this many at a time, so the last few may be spare.
 _FITS_IN_CACHE, _AHEAD = 20_000, 3
 
 
@@ -43,12 +44,14 @@ def estimate_value(world: World) -> None:
     rules, day, assets = world.rules, world.tallies[0].day, world.market.assets
     key, active = world.accounts.key, world.accounts.active
     noise, memory = world.traits.noise, world.traits.memory
+    error = np.empty(rules.benign, float32)
     for asset in range(ASSETS):
         estimate, gap = world.beliefs.estimate[asset], world.beliefs.gap[asset]
         price, fundamental = assets[asset].price, assets[asset].fundamental
         stream = draws.stream(rules.seed, draws.EVIDENCE, day, asset)
+        draws.fill_normal(error, stream, key)
         for agent in range(rules.benign):
-            signal = fundamental * draws.lognormal(stream ^ key[agent], 0, noise[agent])
+            signal = fundamental * exp(noise[agent] * error[agent])
             kept = memory[agent] if day > 0 else 0.0
             kept = kept if active[agent] else 1.0
             value = kept * estimate[agent] + (1 - kept) * signal
@@ -74,11 +77,15 @@ def _tag(score: Number) -> Any:
 
 
 @rule
-def _enter(leaders: Array, asset: int, places: int, score: float) -> None:
+def _enter(leaders: Array, asset: int, places: np.uint64, score: float) -> None:
     """Insert into an asset's sorted top few. Unpredictable branches would cost more than this."""
-    for place in range(places):
-        holder = leaders[asset, place]
-        leaders[asset, place], score = larger(holder, score), smaller(holder, score)
+    first = np.uint64(0)
+    while first < places:
+        for step in range(_BLOCK):
+            place = first + np.uint64(step)
+            holder = leaders[asset, place]
+            leaders[asset, place], score = larger(holder, score), smaller(holder, score)
+        first += np.uint64(_BLOCK)
 
 
 @rule
@@ -107,14 +114,14 @@ def attend(world: World) -> None:
     proof_shown = float32(rules.proof_shown)
 
     candidates = np.empty(INBOX_SIZE, READING)
-    leaders = np.full((ASSETS, INBOX_SIZE + 1), _VACANT, float32)
+    leaders = np.full((ASSETS, INBOX_SIZE + _BLOCK), _VACANT, float32)
     read, strangers = np.uint64(0), 0
     for agent in range(rules.benign):
         if rules.benign > _FITS_IN_CACHE and agent + 2 * _AHEAD < rules.benign:
             _fetch_ahead(deliveries, opened, messages, agent)
         dice, places, caution = (
             stream ^ key[agent],
-            min(attention[agent], INBOX_SIZE),
+            np.uint64(clip(attention[agent], 0, INBOX_SIZE)),
             cautions[agent],
         )
         oldest = max(opened[agent], received[agent] - INBOX_SIZE)
@@ -134,6 +141,8 @@ def attend(world: World) -> None:
         for asset in range(ASSETS):
             weights = opinions = proofs = float32(0)
             place, top_volume = 0, _VACANT
+            for spare in range(_BLOCK - 1):
+                leaders[asset, places + np.uint64(spare)] = _VACANT
             while leaders[asset, place] > _VACANT:
                 reading = candidates[_tag(leaders[asset, place])]
                 readings[read + np.uint64(place)] = reading
