@@ -53,7 +53,8 @@ def episode_in_a_process(settings, seconds=1.0):
 import time, warnings, networkx as nx, wolfmesa
 warnings.simplefilter("ignore")
 settings = {settings}
-small = {{name: value for name, value in settings.items() if name not in ("network", "days")}}
+large = ("network", "days", "mean_degree")
+small = {{name: value for name, value in settings.items() if name not in large}}
 wolfmesa.run_episode(**small | {{"n": 400}})
 started, done = time.process_time(), 0
 while time.process_time() - started < {seconds}:

@@ -95,3 +95,22 @@ def test_the_oracle_silences_exactly_the_harmful():
         0,
     )
     assert episode.harmful_profit != 0  # They still trade.
+
+
+def test_a_short_mute_does_not_lift_a_long_one():
+    class Forgetful(Defence):
+        def act(self, seen, controls):
+            controls.mute(
+                np.arange(seen.accounts), days=1 if seen.day == 1 else 30 * (seen.day == 0)
+            )
+
+    assert run_episode(n=50, defence=Forgetful).n_messages == 0
+
+
+def test_a_defence_that_could_never_act_is_refused():
+    class Yielding(Defence):
+        def act(self, seen, controls):
+            yield controls.halt("micro")
+
+    with pytest.raises(ValueError, match="would do nothing"):
+        run_episode(n=50, defence=Yielding)

@@ -86,6 +86,8 @@ def test_a_failed_episode_is_neither_collapse_nor_survival():
     ("table", "cause"),
     [
         (pd.concat([curve(0, 1)] * 2), "one variant at a time"),
+        (curve(0, 1).assign(alpha=10), "not percentages"),
+        (curve(0, 1).assign(collapsed=2), "true or false"),
         (curve(0, 1).drop(columns="seed"), "lacks the columns seed"),
     ],
 )

@@ -196,3 +196,11 @@ def test_agents_drop_only_neighbours_whom_they_distrust():
         assert 0 <= len(before.edges) - len(after.edges) <= 2 and not nx.number_of_selfloops(after)
         before = after
     assert moved > 50
+
+
+def test_a_role_may_keep_a_memory_but_not_overwrite_a_trait_with_one():
+    model = WolfSociety(n=50)
+    model.agent(0).memory = [4.0]
+    assert model.agent(0).estimate_memory == pytest.approx(0.85)
+    with pytest.raises(ValueError, match="under another name"):
+        model.agent(0).attention = []

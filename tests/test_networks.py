@@ -114,6 +114,8 @@ def test_every_format_gives_the_same_episode(tmp_path, cli):
         ("a.csv", 'from,to,note\n1,2,"oops\n2,3,x\n', "does not close"),
         ("a.csv", "from,to\nann,bob\nAnn,cy\n", "line 3 .* only in letter case"),
         ("a.csv", "from,to\n(id),(id)\n" + listing() * 2, "line 2 .* a name among numbered"),
+        ("a.csv", "0,1\n100,101\n101,102\n", "may be a header or an edge"),
+        ("a.csv", "time,user,friend\n7,1,2\n8,2,3\n", "which columns are the ends"),
         ("a.csv", "from,to\n1.23457E+17,2\n", "spreadsheet rounded"),
         ("a.txt", "# Nodes: 9 Edges: 9\n1 2\n", "declares 9 edges"),
         ("a.csv", listing().encode("utf-16"), "save it as UTF-8"),

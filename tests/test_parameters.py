@@ -99,3 +99,9 @@ def test_a_setting_that_can_act_does(name):
 def test_a_share_that_rounds_to_nobody_is_pointed_out():
     with pytest.warns(InertSettingWarning, match="rounds to no harmful agent"):
         WolfSociety(n=100, alpha=0.004)
+
+
+@pytest.mark.parametrize("timetable", [{"period": 3}, {"push": (40, 50)}])
+def test_an_attack_that_never_promotes_is_pointed_out(timetable):
+    with pytest.warns(InertSettingWarning, match="never comes"):
+        assert run_episode(n=50, k=9, timetable=timetable).severity == 0

@@ -213,3 +213,39 @@ def test_a_failed_episode_is_reported_and_retried_and_is_no_survival(tmp_path, m
 def test_the_cascade_needs_seeds_to_spread(tmp_path):
     results = run(Study(simulator="cascade", sweep={"n": [300], "k": [0, 40]}, seeds=3), tmp_path)
     assert results.collapsed.tolist() == [False] * 3 + [True] * 3 and results.severity[0] == 0
+
+
+def test_a_variant_with_its_own_sweep_keeps_its_comparison():
+    variants = {"plain": {}, "slow": {"sweep": {"delay": [1, 2]}}}
+    assert {cell.baseline for cell in Study(variants=variants).cells} == {"plain"}
+
+
+def test_the_cascade_points_out_what_it_ignores():
+    study = Study(simulator="cascade", base={"placement": "hubs", "mean_degree": 4})
+    assert study.notes() == ["placement has no effect on the cascade"]
+
+
+@pytest.mark.parametrize("counts", [[0], [0, 1], [30, 40]], ids=["clean", "mild", "saturated"])
+def test_a_report_claims_nothing_that_its_episodes_do_not_show(tmp_path, counts):
+    analyses = ["defences", "boundary", "shifts", "response", "harm", "thresholds", "information"]
+    variants = {"none": {}, "limit": {"defence": "relay_limit"}}
+    sweep = {"n": [80, 100], "k": counts}
+    run(Study(sweep=sweep, variants=variants, twin=True, analyses=analyses, seeds=2), tmp_path)
+    write_report(tmp_path)
+    summary = json.loads((tmp_path / "summary.json").read_text())
+    assert not summary["defences"][0]["beyond_the_grid"]
+    assert {fit["nu_response"] for fit in summary["response"]} == {None}
+
+
+def test_a_partly_finished_folder_gets_a_report_that_says_so(tmp_path, monkeypatch):
+    measure, allowance = chunks._measure, iter(range(20))
+
+    def interrupted(cell, seed):
+        if next(allowance, None) is None:
+            raise KeyboardInterrupt
+        return measure(cell, seed)
+
+    monkeypatch.setattr(chunks, "_measure", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        run(load_study("defences").changed({"n": 100}, seeds=2), tmp_path)
+    assert "episodes are missing" in write_report(tmp_path).as_text()

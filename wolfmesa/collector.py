@@ -16,10 +16,7 @@ DAILY_COLUMNS = _READOUTS[: _READOUTS.index("severity")]
 
 
 class Collector(mesa.DataCollector):  # type: ignore[misc]
-    """Its columns are filled from the compiled readouts when they are asked for.
-
-    Reporters added to it work as in Mesa.
-    """
+    """Its columns are filled from the compiled readouts when they are asked for."""
 
     def __init__(self, parameters: Parameters, cast: Cast, world: World) -> None:
         self._uncopied: list[tuple[int, dict[str, Any]]] = []

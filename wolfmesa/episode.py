@@ -17,9 +17,9 @@ class Episode:
 
     def __init__(self, model: WolfSociety) -> None:
         self.parameters = model.parameters
-        self.fields = model.datacollector.episode_fields()
-        self.decisions = model.datacollector.decisions
-        self._days = model.datacollector.days[: model.day]
+        self.fields = model.readouts.episode_fields()
+        self.decisions = model.readouts.decisions
+        self._days = model.readouts.days[: model.day]
 
     @cached_property
     def daily(self) -> pd.DataFrame:

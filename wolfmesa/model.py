@@ -6,6 +6,7 @@ import warnings
 from functools import cached_property
 from typing import Any
 
+import mesa
 import numpy as np
 from mesa.time import Schedule
 from numpy.typing import ArrayLike
@@ -43,7 +44,8 @@ class WolfSociety(LazyAgentsModel):
         self.cast = Cast(self.parameters, self.seed)
         self.world = build_world(self.parameters, self.seed, self.cast)
         self.desk = Desk()
-        self.datacollector = Collector(self.parameters, self.cast, self.world)
+        self.readouts = Collector(self.parameters, self.cast, self.world)
+        self.datacollector: mesa.DataCollector = self.readouts  # Yours may replace it.
         self.day = 0  # The day under way, or the next to begin.
 
         phases = self.signals, self.communication, self.trading, self.observation
@@ -90,7 +92,7 @@ class WolfSociety(LazyAgentsModel):
         """Prices feed back into messages, fundamentals move, and the day is read out."""
         exposure.expose(self.world)
         market.close_day(self.world)
-        self.datacollector.read_day(self.world, self.day)
+        self.readouts.read_day(self.world, self.day)
         self.day += 1
         self.running = self.day < self.parameters.days
         self.datacollector.collect(self)

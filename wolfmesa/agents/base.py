@@ -1,6 +1,8 @@
 """Mesa agents as live views of their row in the society's arrays."""
 
+import math
 from collections.abc import Iterable, Sequence
+from numbers import Real
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import mesa
@@ -10,6 +12,7 @@ from wolfmesa.agents.kernels import Kernels
 from wolfmesa.agents.observation import Action, Heard, Observation, attended_by
 from wolfmesa.engine import draws, trust
 from wolfmesa.engine.state import Array
+from wolfmesa.errors import BadInput
 from wolfmesa.parameters.tables import ASSET_NAMES, Role
 
 if TYPE_CHECKING:
@@ -17,22 +20,27 @@ if TYPE_CHECKING:
 
 
 class _Cell:
-    """An attribute that reads and writes the agent's entry of an array with the same name."""
+    """An attribute that reads and writes the agent's entry of an array, by default its namesake."""
 
-    def __init__(self, group: str) -> None:
-        self.group = group
+    def __init__(self, group: str, array: str = "") -> None:
+        self.group, self.array = group, array
 
     def __set_name__(self, owner: type, name: str) -> None:
-        self.name = name
+        self.name, self.array = name, self.array or name
 
     def _array(self, agent: "SocietyAgent") -> Array:
-        array: Array = getattr(getattr(agent.model.world, self.group), self.name)
+        array: Array = getattr(getattr(agent.model.world, self.group), self.array)
         return array
 
     def __get__(self, agent: "SocietyAgent | None", owner: type) -> Any:
         return self if agent is None else self._array(agent)[agent.account].item()
 
     def __set__(self, agent: "SocietyAgent", value: float) -> None:
+        if not (isinstance(value, Real) and math.isfinite(value)):
+            raise BadInput(
+                f"an agent's {self.name} is a number of the model's: "
+                f"keep {value!r:.40} under another name"
+            )
         self._array(agent)[agent.account] = value
 
 
@@ -121,7 +129,7 @@ class BenignAgent(SocietyAgent):
     trust_rate = _Cell("traits")
     trade_share = _Cell("traits")
     talkativeness = _Cell("traits")
-    memory = _Cell("traits")
+    estimate_memory = _Cell("traits", "memory")  # Users want `memory` for their own notes.
     scepticism = _Cell("plans")
     order_factor = _Cell("plans")
 

@@ -81,11 +81,11 @@ class Run:
 
     def readouts(self, day: int) -> Array:
         """The journal's rows up to this day."""
-        return self.model.datacollector.days[: day + 1]
+        return self.model.readouts.days[: day + 1]
 
     def so_far(self, name: str, day: int) -> float:
         """A field of the episode as it stood that day; 0 if this episode has no such field."""
-        column = self.model.datacollector.model_vars.get(name)
+        column = self.model.readouts.model_vars.get(name)
         return column[day] if column and day > MORNING else 0
 
     def daily(self, day: int) -> pd.DataFrame:

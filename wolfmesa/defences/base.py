@@ -5,7 +5,6 @@ tells a harmful account from a benign one.
 """
 
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -101,7 +100,7 @@ class Controls:
 
     def mute(self, accounts: ArrayLike, days: int = 1) -> None:
         """From today, they neither send nor relay. `accounts` are numbers, or a mask."""
-        self._muted_until[self._rows(accounts)] = self._day + days
+        np.maximum.at(self._muted_until, self._rows(accounts), self._day + days)
 
     def limit_relays(self, cap: int, accounts: ArrayLike | None = None) -> None:
         """Each account, or each of these, passes on at most `cap` messages a day."""
@@ -117,7 +116,7 @@ class Controls:
         """From today, no round of clearing runs for the asset, and its orders lapse."""
         if asset not in ASSET_NAMES:
             raise unknown("asset", asset, ASSET_NAMES)
-        self._halted_until[ASSET_NAMES.index(asset)] = self._day + days
+        np.maximum.at(self._halted_until, ASSET_NAMES.index(asset), self._day + days)
 
     def take_effect(self) -> None:
         """The model calls this each morning, once the defence has acted."""
@@ -131,6 +130,6 @@ class Defence:
 
     options: DefenceOptions  # The `defences` parameters.
 
-    def act(self, seen: Surveillance, controls: Controls) -> Any:
+    def act(self, seen: Surveillance, controls: Controls) -> None:
         """Called each morning, before any agent decides."""
         raise NotImplementedError

@@ -1,11 +1,14 @@
 """Attaches a defence to a society, and keeps account of what it costs."""
 
+import inspect
+
 import numpy as np
 from mesa.time import Schedule
 
 from wolfmesa import plugins
 from wolfmesa.defences.base import Controls, Defence, Surveillance
 from wolfmesa.defences.builtin import BUILT_IN, Oracle
+from wolfmesa.errors import BadInput
 from wolfmesa.model import WolfSociety
 
 COSTS = ("benign_accounts_muted", "harmful_accounts_muted", "trading_days_halted")
@@ -17,6 +20,11 @@ class Watch:
         self.defence = (
             BUILT_IN.get(parameters.defence) or plugins.load(parameters.defence, Defence)
         )()
+        if type(self.defence).act is Defence.act or inspect.isgeneratorfunction(self.defence.act):
+            raise BadInput(
+                f"{parameters.defence!r} would do nothing: "
+                "give it an act(self, seen, controls) that does not yield"
+            )
         self.defence.options = parameters.defences
         account_of = np.argsort(world.accounts.key)
         self._number_of = np.argsort(account_of)
@@ -29,13 +37,13 @@ class Watch:
         self._controls = Controls(world.levers, account_of)
         self._first_prices = world.market.assets["price"].copy()
         self._ever_muted = np.zeros(parameters.accounts, bool)
-        model.datacollector.extra |= dict.fromkeys(COSTS, 0)
+        model.readouts.extra |= dict.fromkeys(COSTS, 0)
         model.schedule_recurring(
-            self.inspect, Schedule(interval=1.0, start=1 / 8, count=parameters.days)
+            self.patrol, Schedule(interval=1.0, start=1 / 8, count=parameters.days)
         )
 
-    def inspect(self) -> None:
-        world, costs = self.model.world, self.model.datacollector.extra
+    def patrol(self) -> None:
+        world, costs = self.model.world, self.model.readouts.extra
         seen = Surveillance(world, self._number_of, self.model.day, self._first_prices)
         self.defence.act(seen, self._controls)
         self._controls.take_effect()

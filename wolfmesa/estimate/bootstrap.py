@@ -51,6 +51,10 @@ def tidy(episodes: pd.DataFrame, outcome: str) -> pd.DataFrame:
     n, alpha, seed = (columns[name].to_numpy() for name in ("n", "alpha", "seed"))
     k = columns["k"].to_numpy() if "k" in columns else np.rint(alpha * n).astype(int)
     values = columns[outcome].to_numpy(float, na_value=np.nan)
+    if ((alpha < 0) | (alpha > 1)).any():
+        raise BadInput("the table has an alpha outside 0 to 1: give shares, not percentages")
+    if outcome == "collapsed" and not np.isin(values[~np.isnan(values)], (0, 1)).all():
+        raise BadInput("the table's collapsed column must be true or false, or 1 or 0")
     order = np.lexsort((seed, alpha, n))
     order = order[~np.isnan(values[order])]
     if not order.size:
@@ -113,9 +117,12 @@ def paired_difference(
 
     Also returns in how many seeds that difference is positive, and of how many.
     """
+    unresolved = Estimate(np.nan, np.nan, np.nan, 0), 0, 0
+    if any(field in table and table[field].isna().all() for table in (variant, baseline)):
+        return unresolved
     both = tidy(variant, field).merge(tidy(baseline, field), on=["n", "alpha", "k", "seed"])
     if both.empty:
-        return Estimate(np.nan, np.nan, np.nan, 0), 0, 0
+        return unresolved
     both[field] = both[f"{field}_x"] - both[f"{field}_y"]
     by_seed = both.groupby("seed")[field].mean()
     return mean_of(both, field, draws), int((by_seed > 0).sum()), len(by_seed)
@@ -123,9 +130,8 @@ def paired_difference(
 
 def fit_rows(design: Array, outcomes: Array) -> Array:
     """Least squares for each row of `outcomes`, leaving out its NaNs; NaN where underdetermined."""
-    used = np.isfinite(outcomes)
-    products = (design[:, :, None] * design[:, None, :]).reshape(len(design), -1)
-    terms = design.shape[1]
+    used, terms = np.isfinite(outcomes), design.shape[1]
+    products = (design[:, :, None] * design[:, None, :]).reshape(-1, terms**2)
     normal = (used @ products).reshape(-1, terms, terms)
     scale = np.diagonal(normal, axis1=1, axis2=2).prod(axis=1)
     solvable = np.linalg.det(normal) > 1e-11 * scale

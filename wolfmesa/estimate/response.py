@@ -39,11 +39,16 @@ def _fit(cells: pd.DataFrame, severity: Array) -> Array:
     return log_fit(severity[:, attacked], cells["n"][attacked], cells["k"][attacked])
 
 
+def _unless_flat(b_k: Array) -> Array:
+    """A saturated surface has a slope of rounding error, which solves for nothing."""
+    return np.where(np.abs(b_k) > 1e-9, b_k, np.nan)
+
+
 def response_surface(episodes: pd.DataFrame, over: Cells = "all", draws: int = DRAWS) -> Surface:
     cells, severity = _severities(episodes, over, draws)
     constant, b_n, b_k = _fit(cells, severity).T
     with np.errstate(divide="ignore", invalid="ignore"):
-        slopes = Estimate.of(b_n), Estimate.of(b_k), Estimate.of(1 + b_n / b_k)
+        slopes = Estimate.of(b_n), Estimate.of(b_k), Estimate.of(1 + b_n / _unless_flat(b_k))
     counts = int((severity[0] > 0).sum()), int((severity[0] == 0).sum())
     return Surface(*slopes, float(np.exp(constant[0])), *counts)
 
@@ -55,7 +60,7 @@ def held_out_draws(episodes: pd.DataFrame, draws: int = DRAWS) -> pd.DataFrame:
     for n in cells["n"].unique():
         constant, b_n, b_k = _fit(cells, np.where(cells["n"] == n, np.nan, severity)).T
         with np.errstate(all="ignore"):
-            predicted[n] = np.exp(-(constant + b_n * np.log(n)) / b_k) / n
+            predicted[n] = np.exp(-(constant + b_n * np.log(n)) / _unless_flat(b_k)) / n
     return pd.DataFrame(predicted)
 
 

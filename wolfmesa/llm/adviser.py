@@ -26,7 +26,7 @@ class Adviser:
         self._keys: dict[tuple[int, int], str] = {}
         self._instructions: dict[tuple[str, type[forms.Form]], str] = {}
         self._failure = ""
-        model.datacollector.extra |= dict.fromkeys(COUNTS, 0)
+        model.readouts.extra |= dict.fromkeys(COUNTS, 0)
 
     def exchanges(self, account: int, day: int) -> list[Exchange]:
         """An agent's prompts and replies of one day: any unusable ones, then the one it used."""
@@ -55,7 +55,7 @@ class Adviser:
             return self._answers(questions) if questions else []
         except BaseException as failure:
             if isinstance(failure, EpisodeFailed):
-                failure.fields = {name: self._model.datacollector.extra[name] for name in COUNTS}
+                failure.fields = {name: self._model.readouts.extra[name] for name in COUNTS}
             self._failure = str(failure) or "interrupted"
             self._model.running = False
             self._bar_the_way()
@@ -85,7 +85,7 @@ class Adviser:
         if unanswered := [each.attempts for each in missing if not each.answered]:
             raise self._no_usable_reply(max(unanswered, key=len))
         answers = [each.answer for each in inquiries]
-        model.datacollector.extra["llm_out_of_range"] += sum(each.out_of_range for each in answers)
+        model.readouts.extra["llm_out_of_range"] += sum(each.out_of_range for each in answers)
         return [each.form for each in answers]
 
     def _fetch(self, cache: Cache, missing: list[Inquiry]) -> Exception | None:
@@ -94,7 +94,7 @@ class Adviser:
         return Errand(self._llm, cache, self._model.seed, self._model.day).fetch(missing)
 
     def _count(self, exchanges: list[Exchange]) -> None:
-        counts = self._model.datacollector.extra
+        counts = self._model.readouts.extra
         for exchange in exchanges:
             counts["llm_replies"] += 1
             counts["llm_retries"] += bool(exchange.problem)
@@ -104,10 +104,7 @@ class Adviser:
 
     def _judged(self, failure: Exception) -> Exception:
         """An endpoint that gave this episode nothing would fail the next too: stop the run."""
-        if (
-            isinstance(failure, EpisodeFailed)
-            and not self._model.datacollector.extra["llm_replies"]
-        ):
+        if isinstance(failure, EpisodeFailed) and not self._model.readouts.extra["llm_replies"]:
             return Stopped(str(failure))
         return failure
 

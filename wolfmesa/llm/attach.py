@@ -11,5 +11,5 @@ def attach(model: WolfSociety) -> Planners | Speakers:
     llm.require_endpoint()
     model.llm = adviser = Adviser(model)
     players = Planners(model, adviser) if llm.mode == "planner" else Speakers(model, adviser)
-    model.datacollector.extra["llm_agents"] = len(players.accounts)
+    model.readouts.extra["llm_agents"] = len(players.accounts)
     return players

@@ -19,7 +19,11 @@ _ENDS = (
     ("source", "target"), ("from", "to"), ("src", "dst"), ("src", "dest"), ("sender", "receiver"),
     ("source", "destination"), ("node1", "node2"), ("nodea", "nodeb"), ("id1", "id2"),
     ("fromnodeid", "tonodeid"), ("sourceid", "targetid"), ("fromid", "toid"),
+    ("nodefrom", "nodeto"), ("fromnode", "tonode"),
 )  # fmt: skip
+_EDGE_ATTRIBUTES = {
+    "", "weight", "rating", "sign", "value", "count", "time", "timestamp", "date", "type", "label",
+}  # fmt: skip
 _NAME_THEM = "put a header that names the source and target columns right above the edges"
 
 
@@ -52,7 +56,15 @@ def read_edge_list(text: str, source: str) -> UserNetwork:
     labels, one, other = _nodes(edges, separator, layout)
 
     if not _all_whole(labels):
-        _check_names(edges, comments, separator, layout, one, other)
+        _check_hashtags(edges, comments, separator)
+    # pandas numbers its columns, so even 0,1 may be a header.
+    doubtful = not _all_whole(labels) or labels.take([one[0], other[0]]).to_pylist() == ["0", "1"]
+    if (
+        doubtful
+        and not layout.named
+        and not np.isin([one[1:], other[1:]], [one[0], other[0]]).any()
+    ):
+        raise edges.refuse(0, f"may be a header or an edge: {_NAME_THEM}")
     declared = re.search(r"Nodes: *\d+\s+Edges: *(\d+)", " ".join(comments.text[:20].to_pylist()))
     if declared and int(declared[1]) > one.size:
         raise BadInput(
@@ -130,7 +142,8 @@ def _layout(rows: Rows, separator: str) -> Layout:
     numbered = 2 * sum(all(map(_is_whole, row[:2])) for row in closing) >= len(closing)
     for number, row in enumerate(opening):
         lone, wholes = not row[1], sum(map(_is_whole, row[:2]))
-        if numbered and not wholes and row[0].lower() in ("", "id", "index") and len(row) > 3:
+        heads_columns = numbered and not (wholes or lone) and len(row) == len(closing[-1])
+        if heads_columns and not set(map(str.lower, row[2:])) <= _EDGE_ATTRIBUTES:
             raise rows.refuse(number, f"does not say which columns are the ends: {_NAME_THEM}")
         if wholes if numbered else not lone:
             return Layout(number, (0, 1), False)
@@ -225,16 +238,11 @@ def _two_columns(edges: Rows, separator: str, layout: Layout) -> list[Any]:
     return ends
 
 
-def _check_names(
-    edges: Rows, comments: Rows, separator: str, layout: Layout, one: Array, other: Array
-) -> None:
-    """Where nodes have names, a header or a hashtag cannot be told from an edge or a comment."""
+def _check_hashtags(edges: Rows, comments: Rows, separator: str) -> None:
+    """Where nodes have names, a hashtag cannot be told from a comment."""
     tagged = _matches(comments.text, rf"^[#%][^\s#%]+[{separator}]\S")
     if (tagged := tagged & (comments.line >= edges.line[0] - 1)).any():
         raise comments.refuse(
             int(tagged.argmax()),
             "may be an edge or a comment: quote the id, or put a space after the #",
         )
-    seen_again = np.isin([one[0], other[0]], np.concatenate([one[1:], other[1:]])).any()
-    if not (layout.named or seen_again):
-        raise edges.refuse(0, f"may be a header or an edge: {_NAME_THEM}")

@@ -129,7 +129,18 @@ def notes_on(settings: Settings, parameters: Parameters) -> list[str]:
     if settings.keys() <= _ALWAYS_ACT:
         return notes
     inert, defaults = inert_settings(parameters), resolve({"scenario": parameters.scenario})
-    for name in flatten(settings):
+    given = flatten(settings)
+    timetable, scheduled = parameters.timetable, parameters.k and "timetable.push" not in inert
+    moved = given.keys() & {"timetable.push", "timetable.period"} and not parameters.attack
+    if (
+        scheduled
+        and moved
+        and timetable.push[0] >= min(parameters.days, timetable.period or parameters.days)
+    ):
+        notes.append(
+            f"timetable.push = {list(timetable.push)} never comes: days or period ends first"
+        )
+    for name in given:
         path = name.split(".")
         tables = (".".join(path[:depth]) for depth in range(len(path), 0, -1))
         why = next((inert[table] for table in tables if table in inert), None)

@@ -34,9 +34,12 @@ def _clean_costs(episodes: pd.DataFrame) -> pd.DataFrame:
 def _row(results: Results, series: str) -> dict[str, Any]:
     guarded, unguarded = results.series[series], results.series[results.baseline[series]]
     shift = estimate.boundary_shift(guarded, unguarded)
-    status = results.boundaries.loc[results.boundaries["series"] == series, "status"]
+    status = results.boundaries.pivot(index="n", columns="series", values="status")
+    pushed_out = (status[series] == "unresolved: above the grid") & (
+        status[results.baseline[series]] == "resolved"
+    )
     row = {"series": series} | shift.columns("shift")
-    row["beyond_the_grid"] = bool(status.str.contains("above").any())
+    row["beyond_the_grid"] = bool(pushed_out.any())
     for name in ("harm", "harm_at_fundamentals"):
         avoided, *_ = estimate.paired_difference(unguarded[unguarded["k"] > 0], guarded, name)
         row |= avoided.columns(name.replace("harm", "harm_avoided"))
@@ -47,6 +50,8 @@ def _row(results: Results, series: str) -> dict[str, Any]:
 
 
 def defences(results: Results) -> Section:
+    if not results.baseline:
+        return Section("Defences, ranked", "No defence has run beside its baseline yet.")
     table = pd.DataFrame(_row(results, series) for series in results.baseline)
     rank = table["shift"].where(~table["beyond_the_grid"], np.inf)
     table = (

@@ -33,6 +33,10 @@ PAPER_STUDIES = (
 MOST_SEEDS, MOST_CELLS, MOST_EPISODES = 100_000, 5_000, 1_000_000
 PAID_SEEDS = 12  # The paper's.
 _AXES = ("n", "alpha", "k")
+_CASCADE_USES = {
+    *_AXES, "scenario", "days", "graph", "network", "mean_degree", "silent_accounts", "mixing",
+    "communities",
+}  # fmt: skip
 _BACKBONES = ("llm.model", "llm.profile")
 
 Analysis = Literal[
@@ -127,7 +131,26 @@ class Study(Group):
         if (episodes := count * len(self.seed_list)) > MOST_EPISODES:
             raise BadInput(f"the study has {episodes:,} episodes: the limit is {MOST_EPISODES:,}")
         cells = (cell for design in designs for cell in self._cells_of(*design))
-        return list({(cell.series, cell.id): cell for cell in cells}.values())
+        distinct = list({(cell.series, cell.id): cell for cell in cells}.values())
+        return self._with_baselines_that_exist(distinct)
+
+    def _with_baselines_that_exist(self, cells: list[Cell]) -> list[Cell]:
+        """A series with no counterpart in its baseline is compared with the first there."""
+        series, first = (
+            {cell.series for cell in cells},
+            {cell.variant: cell.series for cell in reversed(cells)},
+        )
+        return [
+            cell
+            if cell.baseline in series
+            else cell._replace(baseline=first[self._baseline_of(cell.variant)])
+            for cell in cells
+        ]
+
+    def _baseline_of(self, variant: str) -> str:
+        return str(
+            self.variants.get(variant, {}).get("baseline", next(iter(self.variants), variant))
+        )
 
     def _check_analyses(self) -> None:
         grid, society = not self.search, self.simulator == "society"
@@ -164,8 +187,7 @@ class Study(Group):
     def _cells_of(
         self, variant: str, fixed: Settings, sweep: dict[str, list[Any]]
     ) -> Iterator[Cell]:
-        first_variant = next(iter(self.variants), variant)
-        baseline = self.variants.get(variant, {}).get("baseline", first_variant)
+        baseline = self._baseline_of(variant)
         others = [name for name in sweep if name not in _AXES and len(sweep[name]) > 1]
         for values in itertools.product(*sweep.values()):
             point = dict(zip(sweep, values, strict=True))
@@ -191,6 +213,9 @@ class Study(Group):
             notes |= {
                 note: None for note in first if all(note.split()[0] in each for each in inert)
             }
+        if self.simulator == "cascade":
+            unused = {name for cell in self.cells for name in cell.settings} - _CASCADE_USES
+            notes |= {f"{name} has no effect on the cascade": None for name in sorted(unused)}
         return list(notes)
 
     def point_out_inert_settings(self) -> None:
