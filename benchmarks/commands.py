@@ -5,11 +5,7 @@ import tempfile
 import time
 from pathlib import Path
 
-import numpy as np
 from timing import process, yardstick
-
-import wolfmesa
-from wolfmesa import estimate
 
 scratch = tempfile.TemporaryDirectory()
 folder = Path(scratch.name)
@@ -48,6 +44,12 @@ for seeds in (1000, 10_000):
     study = f"wolfmesa.Study(base=dict(n=20, days=1), sweep=dict(k=range(10)), seeds={seeds})"
     code = f"import wolfmesa; wolfmesa.run_study({study}, 'memory{seeds}', workers=1)"
     print(f"  {10 * seeds:>7,} episodes: {process('-c', code, cwd=folder)[1]:.0f} MB")
+
+# Only now: a child's peak memory starts at its parent's.
+import numpy as np  # noqa: E402
+
+import wolfmesa  # noqa: E402
+from wolfmesa import estimate  # noqa: E402
 
 scaling = wolfmesa.load_results(folder / "results/scaling")
 estimate.scaling_exponent(scaling)

@@ -11,9 +11,7 @@ from wolfmesa.parameters.tables import DEFENCE_NAMES
 
 
 def episodes(n, run=run_episode, **settings):
-    return lambda: per_seed(
-        lambda seed: run(n=n, seed=seed, **settings), max(3, 20_000 // (n + 400))
-    )
+    return lambda: per_seed(lambda seed: run(n=n, seed=seed, **settings), 60_000 // (n + 400))
 
 
 def stepped(n, seed, view=None):

@@ -7,7 +7,7 @@ import pytest
 from scipy import io, stats
 
 from wolfmesa import read_network, run_episode
-from wolfmesa.networks.generators import graph_of
+from wolfmesa.engine.graphs import graph_of
 from wolfmesa.parameters import resolve
 
 

@@ -166,7 +166,7 @@ def test_dask_gives_the_same_results_though_a_worker_dies(study, expected, tmp_p
 
 
 def test_editing_your_own_class_makes_new_cells(study, tmp_path):
-    from wolfmesa.studies.definition import load_study
+    from wolfmesa.studies.loading import load_study
 
     before = load_study(study).cells[0].id
     (study.parent / "own_classes.py").write_text(OWN_CLASSES.replace("9", "8"))

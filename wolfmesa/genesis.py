@@ -7,9 +7,9 @@ from wolfmesa.agents.promotion import TOP_UP_SHARE
 from wolfmesa.agents.spoofing import MOST_CYCLES
 from wolfmesa.agents.traits import individual_traits, typical_traits
 from wolfmesa.engine import decisions, draws, messages, network, readouts, state, trust
+from wolfmesa.engine.graphs import graph_of
 from wolfmesa.engine.state import ASSETS, DAYS_READABLE, INBOX_SIZE, Array
 from wolfmesa.engine.world import World
-from wolfmesa.networks.generators import graph_of
 from wolfmesa.parameters import Parameters
 from wolfmesa.parameters.tables import ASSET_NAMES
 

@@ -13,7 +13,7 @@ from wolfmesa.llm.bill import billed_to
 from wolfmesa.llm.cache import open_cache
 from wolfmesa.report.claims import CLAIMS
 from wolfmesa.report.results import Results
-from wolfmesa.studies.definition import load_study
+from wolfmesa.studies.loading import load_study
 
 
 def small_study(llm, **more):

@@ -4,7 +4,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from wolfmesa.cli.study import print_forecast
-from wolfmesa.studies.definition import PAPER_STUDIES, load_study
+from wolfmesa.studies.loading import PAPER_STUDIES, load_study
 
 
 def main(options: Namespace) -> None:

@@ -7,7 +7,8 @@ import wolfmesa
 from wolfmesa.cli.llm_bill import billed, needs_of, print_llm_forecast
 from wolfmesa.cli.parser import say_what_was_read, settings_from
 from wolfmesa.errors import Stopped
-from wolfmesa.studies.definition import Study, load_study
+from wolfmesa.studies.definition import Study
+from wolfmesa.studies.loading import load_study
 
 
 def main(options: Namespace) -> None:

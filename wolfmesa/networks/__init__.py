@@ -1,1 +1,1 @@
-"""The graphs that a society can live on: generated ones, and the user's own."""
+"""The user's own network, from a file or from networkx."""

@@ -12,7 +12,8 @@ from wolfmesa import estimate
 from wolfmesa.errors import Stopped
 from wolfmesa.estimate.bootstrap import Estimate, resampled_means
 from wolfmesa.parameters.declare import validate
-from wolfmesa.studies.definition import BUILT_IN, Study, built_in_names
+from wolfmesa.studies.definition import Study
+from wolfmesa.studies.loading import BUILT_IN, built_in_names
 from wolfmesa.studies.store import Folder, load_results
 
 

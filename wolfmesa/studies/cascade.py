@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from wolfmesa.engine import draws
-from wolfmesa.networks.generators import graph_of
+from wolfmesa.engine.graphs import graph_of
 from wolfmesa.parameters import Parameters
 
 THRESHOLD_BETA = (2, 8)

@@ -71,7 +71,7 @@ class Cell(NamedTuple):
         cache_misses = 1 + 2 * p.n / (p.n + 150_000)
         per_agent = 8e-6 * (0.5 + p.mean_degree / 16) * cache_misses
         episodes = 1 + self.method.twin + self.method.reduction
-        return (3.5e-3 + per_agent * p.n) * p.days / 30 * episodes
+        return (1.5e-3 + (2e-3 + per_agent * p.n) * p.days / 30) * episodes
 
 
 def identity(parameters: Parameters, method: Method) -> str:

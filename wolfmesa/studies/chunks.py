@@ -22,6 +22,7 @@ type Row = dict[str, Any]
 type Chunk = list[Batch]
 
 CHUNK_SECONDS = 1.0
+_MOST_EPISODES = 400  # In a chunk, however cheap: their rows wait in memory.
 _SAME_IN_TWIN = (
     "n",
     "k",
@@ -49,7 +50,7 @@ def chunked(
     chunk: Chunk = []
     spent = 0.0
     for cell, seeds in work:
-        cost = cell.seconds
+        cost = max(cell.seconds, seconds / _MOST_EPISODES)
         for seed in seeds:
             if not chunk or chunk[-1].cell is not cell:
                 chunk.append(Batch(cell, [], bill))

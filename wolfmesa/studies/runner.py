@@ -17,7 +17,8 @@ from wolfmesa.llm.bill import bill_name
 from wolfmesa.parameters import DEFAULT_SEED, check_seed
 from wolfmesa.studies.cells import Cell
 from wolfmesa.studies.chunks import CHUNK_SECONDS, Row, chunked
-from wolfmesa.studies.definition import Study, load_study, searching
+from wolfmesa.studies.definition import Study, searching
+from wolfmesa.studies.loading import load_study
 from wolfmesa.studies.pool import Runner, open_pool
 from wolfmesa.studies.search import Boundary, search_boundary, typical_episodes
 from wolfmesa.studies.store import Folder, cell_entry

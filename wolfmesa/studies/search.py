@@ -14,6 +14,7 @@ from wolfmesa.studies.definition import Study
 
 _FIRST_SHARE = 1 / 32  # Of the range.
 _SMALLEST_ROUND = 4
+_GOLDEN_RATIO = (1 + 5**0.5) / 2
 _SWEEP_RATIO, _SWEEP_SEEDS = 1.4, 6
 
 
@@ -72,15 +73,14 @@ def search(n: int, collapses_at: Callable[[list[int]], list[bool]], study: Study
 
 
 def _next_round(posterior: Posterior, rungs: Array, episodes: Array) -> Array:
-    """Rungs on either side of the posterior's quantiles, climbing no faster than by doubling."""
-    size = max(_SMALLEST_ROUND, int(episodes.sum()) // 16 * 2)
+    """Rungs at the posterior's quantiles, climbing no faster than by doubling."""
+    size = max(_SMALLEST_ROUND, int(episodes.sum()) // 32 * 2)
     highest = rungs[np.flatnonzero(episodes)].max(initial=0)
     ceiling = min(max(2 * highest, _FIRST_SHARE * rungs[-1], 2), rungs[-1])
-    # Spread like a cosine, since it is the interval's ends that more episodes must move.
-    shares = (1 - np.cos(np.pi * (np.arange(size) + 0.5) / size)) / 2
-    above = np.searchsorted(rungs, np.minimum(posterior.quantile(shares), ceiling))
-    take_lower = (np.arange(size) + episodes.sum() // 2) % 2
-    return np.asarray(above - take_lower).clip(0)
+    wanted = np.minimum(posterior.quantile((np.arange(size) + 0.5) / size), ceiling)
+    # Between two rungs, each gets episodes in proportion to its weight in the interpolation.
+    dither = (np.arange(size) + episodes.sum()) * _GOLDEN_RATIO % 1
+    return np.asarray(np.interp(wanted, rungs, np.arange(rungs.size)) + dither).astype(int)
 
 
 def search_boundary(

@@ -13,7 +13,8 @@ from wolfmesa.dashboard.pages.base import Page, Parts
 from wolfmesa.dashboard.startup import SavedSeries, uses_llm, without_llm
 from wolfmesa.dashboard.view import Options
 from wolfmesa.errors import BadInput, unknown
-from wolfmesa.studies.definition import Study, load_study
+from wolfmesa.studies.definition import Study
+from wolfmesa.studies.loading import load_study
 
 SLOT = "sweep"
 _SWEPT = ("n", "alpha", "k")
