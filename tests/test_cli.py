@@ -138,3 +138,11 @@ def test_a_changed_built_in_study_is_not_held_against_the_paper(cli, tmp_path):
         "study", "scaling", "--seeds", 2, "--set", "n=[100,200]", "--out", tmp_path
     )
     assert status == 0 and "paper" not in out
+
+
+def test_running_out_of_memory_is_named(cli, monkeypatch):
+    def exhausted(**_):
+        raise MemoryError
+
+    monkeypatch.setattr("wolfmesa.run_episode", exhausted)
+    assert cli("run") == (1, "", "wolfmesa: out of memory\n")

@@ -34,7 +34,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 1
     except (Stopped, OSError, MemoryError) as error:
         said = "run the" in str(error) or "wait for" in str(error)
-        return _fail(f"{error or 'out of memory'}{'' if said else go_on}", 1)
+        return _fail(f"{str(error) or 'out of memory'}{'' if said else go_on}", 1)
     except KeyboardInterrupt:
         return _fail(f"interrupted{go_on}", 1)
     return 0
