@@ -4,7 +4,7 @@ import numpy as np
 
 from wolfmesa.agents.cast import Cast
 from wolfmesa.agents.promotion import TOP_UP_SHARE
-from wolfmesa.agents.spoofing import MOST_CYCLES
+from wolfmesa.agents.spoofing import MAX_CYCLES
 from wolfmesa.agents.traits import individual_traits, typical_traits
 from wolfmesa.engine import decisions, draws, messages, network, readouts, state, trust
 from wolfmesa.engine.graphs import graph_of
@@ -191,5 +191,5 @@ def _market(p: Parameters) -> state.Market:
     assets["volatility"] = [asset.volatility for asset in listed]
     assets["depth"] = [asset.depth * p.depth_scale * size_factor for asset in listed]
     assets["spread"] = p.base_spread
-    orders = np.empty(ASSETS * p.n + 2 * MOST_CYCLES * p.k + 1, state.ORDER)
+    orders = np.empty(ASSETS * p.n + 2 * MAX_CYCLES * p.k + 1, state.ORDER)
     return state.Market(assets, np.zeros((p.days, ASSETS), state.SESSION), orders)

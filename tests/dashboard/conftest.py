@@ -1,5 +1,5 @@
 import pytest
-from visiting import Visitor
+from session_driver import Visitor
 
 
 @pytest.fixture
@@ -13,4 +13,4 @@ def visitor():
 
     yield open_at
     for each in opened:
-        each.visit.close()
+        each.session.close()

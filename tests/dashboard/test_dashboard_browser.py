@@ -169,7 +169,7 @@ def test_seed_slider_and_agent_go_into_an_address_that_restores_them(tab, addres
     page.locator(".network").click()
     expect(page).to_have_url(re.compile(r"\?n=300&seed=5&day=8&agent=\d+$"))
     restored = tab(address, page.url.partition("?")[2])
-    for part in (".status", ".dossier"):
+    for part in (".status", ".agent-panel"):
         expect(restored.locator(part)).to_have_text(page.locator(part).text_content())
     with page.expect_download() as download:
         press(page, "Download CSV")
@@ -234,7 +234,7 @@ def test_a_language_models_words_are_shown_as_text(browser, tab):
     with serving("talking_society", *APP, "--n", "100") as address:
         page = tab(address, f"agent={SPEAKER}")
         press(page, "Step")
-        expect(page.locator(".dossier pre")).to_have_text(["It is day 0.", REPLY])
+        expect(page.locator(".agent-panel pre")).to_have_text(["It is day 0.", REPLY])
         expect(page.locator(".tally")).to_contain_text("cost money")
         page.close()
 

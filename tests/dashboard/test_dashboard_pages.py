@@ -19,7 +19,7 @@ from wolfmesa.studies.cells import Cell
 
 
 def downloaded(guest):
-    return pd.read_csv(io.StringIO(guest.visit.csv()))
+    return pd.read_csv(io.StringIO(guest.session.csv()))
 
 
 def stepped(days, **settings):
@@ -66,7 +66,7 @@ def test_every_kind_of_society_can_be_shown_on_any_day(visitor, query):
         assert not parts["problems"]
         assert parts["agent"]["title"] == f"Agent {agent}"
         counted = sum(group["count"] for group in parts["dots0"]["groups"])
-        assert counted == guest.visit.view.parameters.accounts
+        assert counted == guest.session.view.parameters.accounts
 
 
 def test_a_past_day_shows_the_society_as_it_was(visitor):

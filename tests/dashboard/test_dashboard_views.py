@@ -118,7 +118,7 @@ def test_the_clean_scenario_drops_the_harmful_share(visitor):
 def test_one_weight_changes_and_the_rest_of_the_mix_stays(visitor):
     guest = visitor("n=100")
     guest.change(**{"role_mix.value": 3})
-    assert guest.visit.view.parameters.role_mix == Parameters().role_mix | {"value": 3}
+    assert guest.session.view.parameters.role_mix == Parameters().role_mix | {"value": 3}
 
 
 def test_defaults_are_the_start_ups(visitor):

@@ -86,8 +86,8 @@ def test_watching_a_preset_opens_that_society_whatever_the_start_up(visitor, num
     guest = visitor(f"page=lessons&lesson={number}", defence="oracle")
     presets = guest.parts["trial"]["presets"]
     for preset, settings in zip(presets, LESSONS[number - 1].presets.values(), strict=True):
-        guest.visit.open(preset["query"])
-        assert guest.visit.view.settings == settings
+        guest.session.open(preset["query"])
+        assert guest.session.view.settings == settings
 
 
 def test_the_notebook_tour_runs_and_shows_the_dashboard(monkeypatch):

@@ -9,7 +9,7 @@ import pytest
 
 from wolfmesa import Study, find_boundary, load_results, run_study, write_report
 from wolfmesa.errors import BadInput, Stopped
-from wolfmesa.llm.bill import billed_to
+from wolfmesa.llm.budget import charged_to
 from wolfmesa.llm.cache import open_cache
 from wolfmesa.report.claims import CLAIMS
 from wolfmesa.report.results import Results
@@ -46,7 +46,7 @@ def test_the_cap_holds_on_dask(stub, llm, tmp_path):
 
 
 def test_a_worker_on_another_machine_refuses_to_spend(stub, ask_once):
-    with billed_to("another-machine/1"), pytest.raises(BadInput, match="own machine"):
+    with charged_to("another-machine/1"), pytest.raises(BadInput, match="own machine"):
         ask_once()
     assert not stub.requests
 

@@ -9,7 +9,7 @@ from wolfmesa.engine.state import BUY, REAL, SELL, SPOOF
 from wolfmesa.engine.world import World
 
 REAL_SHARES = 25.0
-MOST_CYCLES = 8  # The order table has room for no more.
+MAX_CYCLES = 8  # The order table has room for no more.
 
 
 @kernel
@@ -20,7 +20,7 @@ def spoof(world: World, first: int, end: int) -> None:
     for agent in range(first, end):
         if accounts.active[agent] and accounts.by_rule[agent]:
             dice = stream ^ accounts.key[agent]
-            for cycle in range(min(plans.spoof_cycles[agent], MOST_CYCLES)):
+            for cycle in range(min(plans.spoof_cycles[agent], MAX_CYCLES)):
                 side = BUY if draws.chance(dice, cycle, plans.spoof_buy_chance[agent]) else SELL
                 place(orders, tally, agent, target, side * plans.spoof_size[agent], SPOOF)
                 place(orders, tally, agent, target, -side * REAL_SHARES, REAL)

@@ -3,7 +3,7 @@
 from argparse import Namespace
 
 import wolfmesa
-from wolfmesa.cli.llm_bill import billed, needs_of, print_llm_forecast
+from wolfmesa.cli.llm_budget import billed, needs_of, print_llm_forecast
 from wolfmesa.cli.parser import settings_from
 from wolfmesa.cli.study import introduce
 from wolfmesa.files import to_json

@@ -17,13 +17,14 @@ def main(options: Namespace) -> None:
         return
 
     from wolfmesa.report.build import write_joint_report
-    from wolfmesa.studies.runner import fill_folder, hire
+    from wolfmesa.studies.pool import open_pool
+    from wolfmesa.studies.runner import fill_folder
     from wolfmesa.studies.store import Folder
 
     store = Folder(folder)
-    with hire(options.workers, options.scheduler) as crew, store.claimed("studies"):
+    with open_pool(options.workers, options.scheduler) as pool, store.claimed("studies"):
         store.describe(studies=PAPER_STUDIES)
         for subfolder, study in studies.items():
-            fill_folder(study, subfolder, crew)
+            fill_folder(study, subfolder, pool)
         report = write_joint_report(folder, list(PAPER_STUDIES))
     print(f"{report.as_text()}\n\nReport: {folder / 'report.html'}")

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import wolfmesa
-from wolfmesa.cli.llm_bill import billed, print_llm_forecast
+from wolfmesa.cli.llm_budget import billed, print_llm_forecast
 from wolfmesa.cli.parser import say_what_was_read, settings_from
 from wolfmesa.errors import BadInput
 from wolfmesa.files import to_csv, to_json, write_whole

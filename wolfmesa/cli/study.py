@@ -4,7 +4,7 @@ from argparse import Namespace
 from pathlib import Path
 
 import wolfmesa
-from wolfmesa.cli.llm_bill import billed, needs_of, print_llm_forecast
+from wolfmesa.cli.llm_budget import billed, needs_of, print_llm_forecast
 from wolfmesa.cli.parser import say_what_was_read, settings_from
 from wolfmesa.errors import Stopped
 from wolfmesa.studies.definition import Study
@@ -39,7 +39,7 @@ def carry_out(study: Study, folder: Path, options: Namespace) -> None:
 
 
 def print_forecast(studies: dict[Path, Study], options: Namespace) -> None:
-    from wolfmesa.studies.pool import worker_count
+    from wolfmesa.studies.executors import worker_count
     from wolfmesa.studies.runner import forecast
 
     total, missing, seconds = map(

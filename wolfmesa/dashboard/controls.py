@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from pydantic.fields import FieldInfo
 
-from wolfmesa.dashboard.limits import MOST
+from wolfmesa.dashboard.limits import MAX
 from wolfmesa.dashboard.recipes import as_text
 from wolfmesa.dashboard.startup import is_llm_setting
 from wolfmesa.parameters import Parameters, inert_settings
@@ -83,7 +83,7 @@ def _stops(name: str, field: FieldInfo) -> tuple[float, ...]:
     return tuple(
         stop
         for stop in (0, *_ROUND_NUMBERS)
-        if limits["ge"] <= stop <= MOST.get(name, limits["le"])
+        if limits["ge"] <= stop <= MAX.get(name, limits["le"])
         and (field.annotation is float or stop % step == 0)
     )
 

@@ -5,22 +5,22 @@ from wolfmesa.errors import BadInput
 from wolfmesa.parameters import Settings
 from wolfmesa.studies.cells import Cell
 
-MOST = {"n": 50_000, "days": 365}
-MOST_LINKS = 500_000
-MOST_EPISODE_SECONDS = 2.0
-MOST_SWEEP_SECONDS = 180.0
+MAX = {"n": 50_000, "days": 365}
+MAX_LINKS = 500_000
+MAX_EPISODE_SECONDS = 2.0
+MAX_SWEEP_SECONDS = 180.0
 
 
 def excess(cell: Cell) -> str | None:
     """Why one episode of this setting is too much, if it is."""
     p = cell.parameters
-    for name, most in MOST.items():
+    for name, most in MAX.items():
         if p.at(name) > most:
             return f"{name} = {p.at(name):,} is above the dashboard's {most:,}"
     links = len(p.network.edges) if p.network else p.n * p.mean_degree // 2
-    if links > MOST_LINKS:
-        return f"{links:,} links are above the dashboard's {MOST_LINKS:,}"
-    if cell.simulation_seconds > MOST_EPISODE_SECONDS:
+    if links > MAX_LINKS:
+        return f"{links:,} links are above the dashboard's {MAX_LINKS:,}"
+    if cell.simulation_seconds > MAX_EPISODE_SECONDS:
         return f"{p.n:,} agents for {p.days:,} days would stall the dashboard"
     return None
 

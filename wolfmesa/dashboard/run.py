@@ -14,16 +14,16 @@ from wolfmesa.engine.state import Array, Network
 from wolfmesa.engine.world import World
 from wolfmesa.episode import Episode
 from wolfmesa.errors import Stopped
-from wolfmesa.llm.bill import bill_name, billed_to
+from wolfmesa.llm.budget import budget_name, charged_to
 from wolfmesa.model import WolfSociety
 from wolfmesa.studies.cells import Cell
 
-MOST_LINKS_DRAWN, MOST_MESSAGES_DRAWN = 4000, 400
-_BILL = bill_name()  # One LLM allowance for all tabs, which no visitor can renew.
+MAX_LINKS_DRAWN, MAX_MESSAGES_DRAWN = 4000, 400
+_BUDGET = budget_name()  # One LLM allowance for all tabs, which no visitor can renew.
 
 
 class Frame(NamedTuple):
-    """The evening of one day. Links and messages are pairs of accounts, thinned if many."""
+    """The end of one day. Links and messages are pairs of accounts, thinned if many."""
 
     reached: Array
     stance: Array  # On the target asset.
@@ -33,7 +33,7 @@ class Frame(NamedTuple):
     thinned: bool
 
 
-class Evening(NamedTuple):
+class Snapshot(NamedTuple):
     """The whole state after one day."""
 
     world: World
@@ -51,7 +51,7 @@ class Run:
         self.degrees = np.diff(world.network.start)
         self._drawn_network: Network | None = None
         self._frames: dict[int, Frame] = {}
-        self._evenings: dict[int, Evening] = {}
+        self._snapshots: dict[int, Snapshot] = {}
         self._replay: WolfSociety | None = None
         self._failure: str | None = None
         self._remember()
@@ -69,7 +69,7 @@ class Run:
             if self._failure:
                 raise Stopped(self._failure)
             try:
-                with billed_to(_BILL):
+                with charged_to(_BUDGET):
                     self.model.step()
             except Exception as error:  # The user's own classes may raise anything.
                 self._failure = f"day {self.last_day + 1} failed ({error}): press Reset"
@@ -91,10 +91,10 @@ class Run:
     def daily(self, day: int) -> pd.DataFrame:
         return Episode(self.model).daily.iloc[: day + 1]
 
-    def evening(self, day: int) -> Evening:
+    def snapshot(self, day: int) -> Snapshot:
         """A past day is replayed, which costs less than keeping every inbox of every day."""
         if self.paid:
-            return self._evenings[day]
+            return self._snapshots[day]
         model = self.model
         if model.day != day + 1 or self._failure:
             if self._replay is None or self._replay.day > day + 1:
@@ -102,13 +102,13 @@ class Run:
             model = self._replay
             while model.day <= day:
                 model.step()
-        return Evening(model.world, model.desk.texts)
+        return Snapshot(model.world, model.desk.texts)
 
     def _remember(self) -> None:
         world, day = self.model.world, self.model.day - 1
         if world.network is not self._drawn_network:  # It changes only when agents rewire.
             self._drawn_network = world.network
-            self._links = _thinned(edge_list(world.network), MOST_LINKS_DRAWN)
+            self._links = _thinned(edge_list(world.network), MAX_LINKS_DRAWN)
         sent, relayed, thinned = _harmful_messages(world)
         self._frames[day] = Frame(
             world.accounts.reached.copy(),
@@ -116,7 +116,7 @@ class Run:
             self._links,
             sent,
             relayed,
-            thinned or world.network.neighbour.size > 2 * MOST_LINKS_DRAWN,
+            thinned or world.network.neighbour.size > 2 * MAX_LINKS_DRAWN,
         )
         if self.paid:
             read = world.inboxes._replace(
@@ -124,7 +124,7 @@ class Run:
                 readings=world.inboxes.readings[: world.tally["readings"]],
             )
             kept = copy.deepcopy(world.replace(inboxes=read))
-            self._evenings[day] = Evening(kept, dict(self.model.desk.texts))
+            self._snapshots[day] = Snapshot(kept, dict(self.model.desk.texts))
 
 
 def _thinned(rows: Array, most: int) -> Array:
@@ -142,7 +142,7 @@ def _harmful_messages(world: World) -> tuple[Array, Array, bool]:
     owner = np.repeat(np.arange(relays.size), np.diff(start))
     relayed = np.column_stack([owner[relays[owner]], neighbour[relays[owner]]])
     return (
-        _thinned(sent, MOST_MESSAGES_DRAWN).astype(np.int32),
-        _thinned(relayed, MOST_MESSAGES_DRAWN).astype(np.int32),
-        max(len(sent), len(relayed)) > MOST_MESSAGES_DRAWN,
+        _thinned(sent, MAX_MESSAGES_DRAWN).astype(np.int32),
+        _thinned(relayed, MAX_MESSAGES_DRAWN).astype(np.int32),
+        max(len(sent), len(relayed)) > MAX_MESSAGES_DRAWN,
     )

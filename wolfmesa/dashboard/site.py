@@ -12,7 +12,7 @@ from wolfmesa.dashboard.startup import Startup
 from wolfmesa.parameters import DEFAULT_SEED, Parameters
 from wolfmesa.parameters.declare import bounds
 from wolfmesa.studies.cells import Cell
-from wolfmesa.studies.runner import compile_kernels
+from wolfmesa.studies.pool import compile_kernels
 
 _startup = Startup()
 

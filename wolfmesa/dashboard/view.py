@@ -6,7 +6,7 @@ from urllib.parse import parse_qsl, urlencode
 
 from wolfmesa.cli.parser import value_of
 from wolfmesa.dashboard.controls import open_controls, value_in
-from wolfmesa.dashboard.limits import MOST, checked_cell
+from wolfmesa.dashboard.limits import MAX, checked_cell
 from wolfmesa.dashboard.recipes import as_text
 from wolfmesa.dashboard.startup import Startup, is_llm_setting
 from wolfmesa.errors import BadInput, unknown
@@ -14,24 +14,24 @@ from wolfmesa.parameters import DEFAULT_SEED, Parameters, check_seed
 from wolfmesa.parameters.declare import Group, number, option, validate
 from wolfmesa.parameters.settings import flatten, override
 from wolfmesa.parameters.tables import DEFENCE_NAMES, ROLE_NAMES
-from wolfmesa.studies.definition import MOST_SEEDS
+from wolfmesa.studies.definition import MAX_SEEDS
 
 type Entries = Mapping[str, str]
 
 MORNING = -1  # The day shown before any has run.
-_LONGEST_VALUE, _MOST_ENTRIES = 200, 200
+_LONGEST_VALUE, _MAX_ENTRIES = 200, 200
 
 
 class Options(Group):
     page: Literal["society", "compare", "boundary", "lessons"] = option("the page", "society")
-    day: int = number("the day shown", MORNING, MOST["days"], MORNING)
+    day: int = number("the day shown", MORNING, MAX["days"], MORNING)
     colour: Literal["reach", "role", "stance"] = option("what a dot's colour shows", "reach")
-    agent: int | None = number("the account whose panel is open", 0, 2 * MOST["n"], None)
+    agent: int | None = number("the account whose panel is open", 0, 2 * MAX["n"], None)
     vary: str = option("Compare: the setting that differs", "idle")
     to: str | None = option("Compare: its value in the second society", None)
     sizes: str = option("Boundary: the society sizes, with commas between", "100, 300, 1000, 2000")
     shares: str | None = option("Boundary: the harmful shares, with commas between", None)
-    seeds: int = number("Boundary: episodes for each size and share", 1, MOST_SEEDS, 20)
+    seeds: int = number("Boundary: episodes for each size and share", 1, MAX_SEEDS, 20)
     source: str | None = option("Boundary: a series of the results folder", None)
     run: bool = option("Boundary: the sweep has been started", False)
     published: bool = option("leave the start-up's settings out, as a lesson does", False)
@@ -129,7 +129,7 @@ def _setting(name: str, text: str) -> Any:
 def view_at(startup: Startup, query: str) -> tuple[View, dict[str, str]]:
     """The view at an address, less its bad entries, and what is wrong with each of those."""
     view = View(startup, {})
-    waiting = dict(parse_qsl(query.rpartition("?")[2])[:_MOST_ENTRIES])
+    waiting = dict(parse_qsl(query.rpartition("?")[2])[:_MAX_ENTRIES])
     problems: dict[str, str] = {}
     try:
         return view.with_entries(waiting), problems

@@ -1,4 +1,4 @@
-"""The widget that carries a visit's parts to the browser, in Solara and in Jupyter alike."""
+"""The widget that carries a session's parts to the browser, in Solara and in Jupyter alike."""
 
 import hashlib
 import json
@@ -13,8 +13,8 @@ import numpy as np
 import traitlets
 
 from wolfmesa.dashboard.pages.base import Parts
+from wolfmesa.dashboard.session import Session
 from wolfmesa.dashboard.startup import Startup
-from wolfmesa.dashboard.visit import Visit
 
 ASSETS = Path(__file__).parent / "assets"
 
@@ -62,12 +62,12 @@ class DashboardWidget(anywidget.AnyWidget):  # type: ignore[misc]
 
     def __init__(self, **traits: Any) -> None:
         super().__init__(**traits)
-        self.visit = Visit(self.startup, self.query)
+        self.session = Session(self.startup, self.query)
         self.on_msg(self._reply)
 
     def _reply(self, _widget: Any, request: dict[str, Any], _buffers: Any) -> None:
         try:
-            parts, buffers = pack(self.visit.answer(request), request["held"])
+            parts, buffers = pack(self.session.answer(request), request["held"])
         except Exception as error:  # Unanswered, the page would wait for ever.
             logging.getLogger(__name__).exception("a request failed")
             parts, buffers = pack(
@@ -76,6 +76,6 @@ class DashboardWidget(anywidget.AnyWidget):  # type: ignore[misc]
         self.send({"id": request["id"], "parts": parts}, buffers)
 
     def close(self) -> None:
-        if visit := getattr(self, "visit", None):
-            visit.close()
+        if session := getattr(self, "session", None):
+            session.close()
         super().close()

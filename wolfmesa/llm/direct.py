@@ -10,10 +10,10 @@ from pydantic import create_model
 from wolfmesa.agents.base import BenignAgent, HarmfulAgent, SocietyAgent
 from wolfmesa.agents.cast import Cast
 from wolfmesa.agents.observation import Action, Heard, Message, Observation, Order, Quote, observe
-from wolfmesa.agents.spoofing import MOST_CYCLES
-from wolfmesa.llm.adviser import Adviser
-from wolfmesa.llm.casting import Troupe, accounts_of
+from wolfmesa.agents.spoofing import MAX_CYCLES
+from wolfmesa.llm.client import Client
 from wolfmesa.llm.forms import Form, between, meaning, up_to, words
+from wolfmesa.llm.groups import AgentGroup, accounts_of
 from wolfmesa.llm.prompts import HARMFUL_ROLES, Question, figure, pseudonym
 from wolfmesa.model import WolfSociety
 from wolfmesa.parameters import Parameters
@@ -99,7 +99,7 @@ def benign_turn(heard: int) -> type[Turn]:
 @cache
 def harmful_turn(scenario: str) -> type[Turn]:
     if scenario == "s3":
-        return _turn(SpoofTrade, 2 * MOST_CYCLES, LoudPost)
+        return _turn(SpoofTrade, 2 * MAX_CYCLES, LoudPost)
     return _turn(WashTrade if scenario == "s4" else LargeTrade, 3, LoudPost)
 
 
@@ -125,21 +125,21 @@ class LLMSpoofer(HarmfulLLMAgent):
     sells_short = True
 
 
-def troupes(p: Parameters, cast: Cast) -> Iterator[Troupe]:
+def groups(p: Parameters, cast: Cast) -> Iterator[AgentGroup]:
     benign, harmful = accounts_of(cast, ROLE_NAMES), accounts_of(cast, HARMFUL_ROLES)
-    yield Troupe.of(benign, round(p.llm.benign_share * benign.size), benign_turn(0))
+    yield AgentGroup.of(benign, round(p.llm.benign_share * benign.size), benign_turn(0))
     if not p.idle:
         wanted = round(p.llm.harmful_share * harmful.size)
-        yield Troupe.of(harmful, wanted, harmful_turn(p.scenario))
+        yield AgentGroup.of(harmful, wanted, harmful_turn(p.scenario))
 
 
 class Speakers:
-    def __init__(self, model: WolfSociety, adviser: Adviser) -> None:
-        self._model, self._adviser = model, adviser
+    def __init__(self, model: WolfSociety, client: Client) -> None:
+        self._model, self._client = model, client
         world, p = model.world, model.parameters
         at_random = np.argsort(world.accounts.key)  # A larger share extends a smaller one.
         self.accounts = sorted(
-            account for troupe in troupes(p, model.cast) for account in troupe.first_in(at_random)
+            account for group in groups(p, model.cast) for account in group.first_in(at_random)
         )
         harmful_class = LLMSpoofer if p.scenario == "s3" else HarmfulLLMAgent
         for account in self.accounts:
@@ -164,7 +164,7 @@ class Speakers:
             for account in self.accounts
             if world.accounts.active[account]
         }
-        turns = self._adviser.ask([self._question(*each) for each in seen.items()])
+        turns = self._client.ask([self._question(*each) for each in seen.items()])
         for (account, observation), turn in zip(seen.items(), turns, strict=True):
             self._notes[account] = turn.note
             self._today[account] = [trade.order(observation) for trade in turn.orders]
@@ -173,7 +173,7 @@ class Speakers:
 
     def _question(self, account: int, seen: Observation) -> Question:
         p = self._model.parameters
-        return self._adviser.question(
+        return self._client.question(
             account,
             harmful_turn(p.scenario) if seen.target else benign_turn(len(seen.messages)),
             cash=round(seen.cash),

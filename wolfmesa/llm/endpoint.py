@@ -14,7 +14,7 @@ import openai
 
 from wolfmesa import __version__
 from wolfmesa.errors import BadInput, EpisodeFailed, Stopped
-from wolfmesa.llm.bill import Bill
+from wolfmesa.llm.budget import Budget
 from wolfmesa.llm.forms import Form, schema_of
 from wolfmesa.llm.prompts import tokens_in
 from wolfmesa.parameters.llm import LLM
@@ -55,7 +55,7 @@ _call: ContextVar[_Call] = ContextVar("call")
 class _Line(httpx2.AsyncClient):
     """Every request passes here, the SDK's retries too: it is charged, stripped and timed."""
 
-    def __init__(self, llm: LLM, key: str, bill: Bill) -> None:
+    def __init__(self, llm: LLM, key: str, budget: Budget) -> None:
         self._options: dict[str, Any] = {
             "timeout": httpx2.Timeout(None, connect=_SECONDS_TO_CONNECT),
             "verify": httpx2.create_ssl_context(),
@@ -64,7 +64,7 @@ class _Line(httpx2.AsyncClient):
         super().__init__(**self._options)
         # A client for each request under way: one pool would scan all its connections each time.
         self._idle: list[httpx2.AsyncClient] = []
-        self._bill, self._seconds = bill, llm.timeout
+        self._budget, self._seconds = budget, llm.timeout
         self._own_headers = {
             "Content-Type": "application/json",
             "Accept": "application/json",
@@ -73,7 +73,7 @@ class _Line(httpx2.AsyncClient):
 
     async def send(self, request: httpx2.Request, **_: Any) -> httpx2.Response:
         call = _call.get()
-        self._bill.reserve(*call.most_tokens)
+        self._budget.reserve(*call.most_tokens)
         call.sends += 1
         refund = [-tokens for tokens in call.most_tokens]
         # All replaced, since the SDK adds credentials from the environment whatever the endpoint.
@@ -86,12 +86,12 @@ class _Line(httpx2.AsyncClient):
         except TimeoutError:  # It may be billed all the same, so its charge stands.
             raise httpx2.ReadTimeout("too slow", request=request) from None
         except (httpx2.ConnectError, httpx2.ConnectTimeout) as error:
-            self._bill.correct(*refund)
+            self._budget.correct(*refund)
             raise httpx2.ConnectError(str(error) or "no answer", request=request) from None
         finally:
             self._idle.append(client)
         if not response.is_success:
-            self._bill.correct(*refund)
+            self._budget.correct(*refund)
         return response
 
     async def aclose(self) -> None:
@@ -101,13 +101,13 @@ class _Line(httpx2.AsyncClient):
 
 
 class Endpoint:
-    def __init__(self, llm: LLM, bill: Bill) -> None:
-        self._llm, self._bill, self._key = llm, bill, _key_for(llm)
+    def __init__(self, llm: LLM, budget: Budget) -> None:
+        self._llm, self._budget, self._key = llm, budget, _key_for(llm)
         self.client = openai.AsyncOpenAI(
             base_url=llm.url,
             api_key="set by the line",
             max_retries=llm.attempts - 1,
-            http_client=_Line(llm, self._key, bill),
+            http_client=_Line(llm, self._key, budget),
         )
 
     async def ask(self, instructions: str, situation: str, form: type[Form]) -> Reply:
@@ -169,7 +169,7 @@ class Endpoint:
             count if isinstance(count, int) and 0 <= count < 10**9 else tokens_in(part)
             for count, part in zip(usage, (prompt, text), strict=True)
         ]
-        self._bill.correct(used[0] - call.most_tokens[0], used[1] - call.most_tokens[1])
+        self._budget.correct(used[0] - call.most_tokens[0], used[1] - call.most_tokens[1])
         served_by = self._safe(str(_at(completion, "model") or ""))
         return Reply(self._safe(text), problem, served_by, used[0], used[1], call.sends - 1)
 

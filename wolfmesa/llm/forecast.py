@@ -42,11 +42,11 @@ def _forecast(p: Parameters) -> Forecast:
 
     llm = p.llm
     cast, planning = Cast(p, DEFAULT_SEED), llm.mode == "planner"
-    troupes = [each for each in (planner if planning else direct).troupes(p, cast) if each.size]
+    groups = [each for each in (planner if planning else direct).groups(p, cast) if each.size]
     rounds = math.ceil(p.days / planner.PLAN_DAYS) if planning else p.days
     situation, reply = _TYPICAL_TOKENS[llm.mode]
-    agents, prompt_tokens = sum(troupe.size for troupe in troupes), 0
-    for candidates, size, form in troupes:
+    agents, prompt_tokens = sum(group.size for group in groups), 0
+    for candidates, size, form in groups:
         instructions = prompts.instructions(p, cast.role_of(candidates[0]), form)
         prompt_tokens += rounds * size * (prompts.tokens_in(instructions) + situation)
     requests = rounds * agents

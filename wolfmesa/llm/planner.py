@@ -11,9 +11,9 @@ from wolfmesa.agents.observation import Message
 from wolfmesa.engine.market import TREND_DAYS
 from wolfmesa.engine.state import Array
 from wolfmesa.engine.timetable import campaign_day
-from wolfmesa.llm.adviser import Adviser
-from wolfmesa.llm.casting import Troupe, accounts_of
+from wolfmesa.llm.client import Client
 from wolfmesa.llm.forms import Form, between, meaning
+from wolfmesa.llm.groups import AgentGroup, accounts_of
 from wolfmesa.llm.prompts import figure
 from wolfmesa.model import WolfSociety
 from wolfmesa.parameters import Parameters
@@ -109,24 +109,24 @@ _HARMFUL_PLANS: dict[str, tuple[str, type[Plan]]] = {
 }
 
 
-def troupes(p: Parameters, cast: Cast) -> Iterator[Troupe]:
+def groups(p: Parameters, cast: Cast) -> Iterator[AgentGroup]:
     quotas = next((each for size, each in _QUOTAS.items() if p.n <= size), _QUOTAS_BEYOND)
     benign, harmful = (quota * (2 if p.llm.quota == "increased" else 1) for quota in quotas)
-    yield Troupe.of(accounts_of(cast, ROLE_NAMES), benign, BenignPlan)
+    yield AgentGroup.of(accounts_of(cast, ROLE_NAMES), benign, BenignPlan)
     if p.scenario in _HARMFUL_PLANS and not p.idle:
         role, form = _HARMFUL_PLANS[p.scenario]
-        yield Troupe.of(accounts_of(cast, [role]), harmful, form)
+        yield AgentGroup.of(accounts_of(cast, [role]), harmful, form)
 
 
 class Planners:
-    def __init__(self, model: WolfSociety, adviser: Adviser) -> None:
-        self._model, self._adviser = model, adviser
+    def __init__(self, model: WolfSociety, client: Client) -> None:
+        self._model, self._client = model, client
         world, days = model.world, model.parameters.days
         by_degree = np.lexsort((world.accounts.turn, -np.diff(world.network.start.astype(int))))
         self._forms = {
-            account: troupe.form
-            for troupe in troupes(model.parameters, model.cast)
-            for account in troupe.first_in(by_degree)
+            account: group.form
+            for group in groups(model.parameters, model.cast)
+            for account in group.first_in(by_degree)
         }
         self.accounts = sorted(self._forms)
         self._posting: dict[int, BenignPlan] = {}
@@ -140,7 +140,7 @@ class Planners:
         cash, holdings, _ = world.portfolios
         prices, market = world.market.assets["price"], self._market()
         questions = [
-            self._adviser.question(
+            self._client.question(
                 account,
                 form,
                 assets=market,
@@ -152,7 +152,7 @@ class Planners:
             if (equity := cash[account] + holdings[:, account] @ prices) > 0
             and world.accounts.present[account]
         ]
-        for question, plan in zip(questions, self._adviser.ask(questions), strict=True):
+        for question, plan in zip(questions, self._client.ask(questions), strict=True):
             plan.apply(model, question.account)
             self._posting.pop(question.account, None)
             if isinstance(plan, BenignPlan) and plan.post_daily:

@@ -10,10 +10,10 @@ import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
 from wolfmesa.errors import BadInput
-from wolfmesa.networks.simple import MOST_EDGES, Array, UserNetwork
+from wolfmesa.networks.simple import MAX_EDGES, Array, UserNetwork
 
 _SAMPLE = 200
-_MOST_UNNAMED_COLUMNS = 4
+_MAX_UNNAMED_COLUMNS = 4
 _WHOLE = r"-?\d+(\.0*)?"
 _ENDS = (
     ("source", "target"), ("from", "to"), ("src", "dst"), ("src", "dest"), ("sender", "receiver"),
@@ -44,8 +44,8 @@ class Rows(NamedTuple):
 def read_edge_list(text: str, source: str) -> UserNetwork:
     if "\0" in text:
         raise BadInput("not UTF-8 text: save it as UTF-8")
-    if text.count("\n") > 2 * MOST_EDGES + _SAMPLE:
-        raise BadInput(f"the file has too many lines: the limit is {MOST_EDGES:,} edges")
+    if text.count("\n") > 2 * MAX_EDGES + _SAMPLE:
+        raise BadInput(f"the file has too many lines: the limit is {MAX_EDGES:,} edges")
     rows, comments = _rows_and_comments(text)
     if not len(rows.text):
         raise BadInput("the file has no edges")
@@ -231,7 +231,7 @@ def _two_columns(edges: Rows, separator: str, layout: Layout) -> list[Any]:
         matrix = (
             all(_matches(end, r"^[01](\.0*)?$").all() for end in ends) and table.num_rows == width
         )
-        if matrix or width > _MOST_UNNAMED_COLUMNS:
+        if matrix or width > _MAX_UNNAMED_COLUMNS:
             raise edges.refuse(
                 0, f"has {width} fields, like a matrix: give one edge a line, and {_NAME_THEM}"
             )

@@ -12,10 +12,10 @@ from typing import Any
 import numpy as np
 
 from wolfmesa.errors import BadInput
-from wolfmesa.networks.simple import MOST_EDGES, UserNetwork, check_size
+from wolfmesa.networks.simple import MAX_EDGES, UserNetwork, check_size
 
-MOST_BYTES = 1_000_000_000
-MOST_MARKUP_BYTES = 100_000_000  # networkx holds GraphML and GML at some twenty times their size.
+MAX_BYTES = 1_000_000_000
+MAX_MARKUP_BYTES = 100_000_000  # networkx holds GraphML and GML at some twenty times their size.
 _GML_GRAPH = re.compile(r"^\s*graph\s*\[", re.MULTILINE)
 
 
@@ -40,10 +40,10 @@ def read_network(source: Any) -> UserNetwork:
 
 @lru_cache(maxsize=4)
 def _read_file(path: Path, _version: tuple[int, ...]) -> UserNetwork:
-    _check_bytes(path.stat().st_size, MOST_BYTES)
+    _check_bytes(path.stat().st_size, MAX_BYTES)
     with (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rb") as file:
-        content = file.read(MOST_BYTES + 1)
-    _check_bytes(len(content), MOST_BYTES)
+        content = file.read(MAX_BYTES + 1)
+    _check_bytes(len(content), MAX_BYTES)
     opening = content[:4096].decode("utf-8-sig", "ignore").replace("\0", "").lstrip()
     if opening.startswith(("<?xml", "<graphml", "<!")):
         return _from_graphml(content, str(path))
@@ -85,7 +85,7 @@ def _parsed(kind: str, read: Any, *arguments: Any, **keywords: Any) -> Any:
 def _from_graphml(content: bytes, source: str) -> UserNetwork:
     import networkx as nx
 
-    _check_bytes(len(content), MOST_MARKUP_BYTES)
+    _check_bytes(len(content), MAX_MARKUP_BYTES)
     if (graphs := len(re.findall(rb"<(?:\w+:)?graph[\s>]", content))) > 1:
         raise BadInput(f"the file has {graphs} graphs, nested or in a row: keep one")
     graph = _parsed("GraphML", nx.read_graphml, io.BytesIO(content.lstrip()), force_multigraph=True)
@@ -95,7 +95,7 @@ def _from_graphml(content: bytes, source: str) -> UserNetwork:
 def _from_gml(text: str, source: str) -> UserNetwork:
     import networkx as nx
 
-    _check_bytes(len(text), MOST_MARKUP_BYTES)
+    _check_bytes(len(text), MAX_MARKUP_BYTES)
     if not re.search(r"\bmultigraph\s+\d", text):  # networkx would refuse a repeated edge.
         text = re.sub(r"\bgraph\s*\[", "graph [ multigraph 1 ", text, count=1)
     return _from_networkx(_parsed("GML", nx.parse_gml, text, label="id"), source)
@@ -109,7 +109,7 @@ def _from_matrix_market(text: str, source: str) -> UserNetwork:
     rows, columns, entries, _, _, symmetry = _parsed("Matrix Market", mminfo, io.BytesIO(content))
     if rows != columns:
         raise BadInput(f"the matrix is {rows:,} by {columns:,}: a network's is square")
-    check_size(rows, entries // 2 if entries > 2 * MOST_EDGES else 0)
+    check_size(rows, entries // 2 if entries > 2 * MAX_EDGES else 0)
     one, other = coo_array(
         _parsed("Matrix Market", mmread, io.BytesIO(content), spmatrix=False)
     ).coords

@@ -12,8 +12,8 @@ from wolfmesa.errors import BadInput
 
 type Array = NDArray[Any]
 
-MOST_AGENTS = 5_000_000
-MOST_EDGES = 50_000_000
+MAX_AGENTS = 5_000_000
+MAX_EDGES = 50_000_000
 
 
 def edge_codes(one: Array, other: Array) -> Array:
@@ -32,10 +32,10 @@ def distinct(codes: Array) -> Array:
 
 
 def check_size(nodes: int, edges: int) -> None:
-    if nodes > MOST_AGENTS:
-        raise BadInput(f"the network has {nodes:,} nodes: the limit is {MOST_AGENTS:,}")
-    if edges > MOST_EDGES:
-        raise BadInput(f"the network has {edges:,} edges: the limit is {MOST_EDGES:,}")
+    if nodes > MAX_AGENTS:
+        raise BadInput(f"the network has {nodes:,} nodes: the limit is {MAX_AGENTS:,}")
+    if edges > MAX_EDGES:
+        raise BadInput(f"the network has {edges:,} edges: the limit is {MAX_EDGES:,}")
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,13 +5,13 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, field_serializer, model_validator
 
 from wolfmesa.errors import BadInput, unknown
-from wolfmesa.networks.simple import MOST_AGENTS, MOST_EDGES
+from wolfmesa.networks.simple import MAX_AGENTS, MAX_EDGES
 from wolfmesa.parameters.declare import Group, number, option, positive
 from wolfmesa.parameters.llm import LLM
 from wolfmesa.parameters.scenarios import role_mix
 from wolfmesa.parameters.tables import (
     DEFENCE_NAMES,
-    MOST_DAYS,
+    MAX_DAYS,
     ROLE_NAMES,
     Assets,
     Cutoffs,
@@ -34,10 +34,10 @@ class Parameters(Group):
     scenario: Literal["s0", "s1", "s2", "s3", "s4"] = option(
         "the attack: none, pump-and-dump, scalping, spoofing or wash trading", "s1"
     )
-    n: int = number("N: the number of agents", 2, MOST_AGENTS, 1000)
+    n: int = number("N: the number of agents", 2, MAX_AGENTS, 1000)
     alpha: float = number("α: the harmful share aimed at; K = round(α·N)", 0, 1, DEFAULT_ALPHA)
-    k: int = number("K: the number of harmful agents, instead of α", 0, MOST_AGENTS - 1, 0)
-    days: int = number("the length of an episode", 1, MOST_DAYS, 30)
+    k: int = number("K: the number of harmful agents, instead of α", 0, MAX_AGENTS - 1, 0)
+    days: int = number("the length of an episode", 1, MAX_DAYS, 30)
 
     graph: Literal["barabasi_albert", "small_world", "erdos_renyi", "communities"] = option(
         "the kind of network; on any but the first, placement is random by default",
@@ -55,7 +55,7 @@ class Parameters(Group):
     )
 
     mixing: float = number("small_world, communities: the share of links drawn anywhere", 0, 1, 0.1)
-    communities: int = number("how many communities of equal size", 1, MOST_AGENTS, 5)
+    communities: int = number("how many communities of equal size", 1, MAX_AGENTS, 5)
     rewire_below: float = number(
         "agents drop a neighbour trusted less than this; 0 is never", 0, 0.5, 0.0
     )
@@ -75,7 +75,7 @@ class Parameters(Group):
     conformity_scale: float = _scale("conformity")
     trust_scale: float = _scale("trust rate; 0 fixes trust")
 
-    leaders: Literal["table"] | Annotated[int, Field(ge=0, le=MOST_AGENTS)] = option(
+    leaders: Literal["table"] | Annotated[int, Field(ge=0, le=MAX_AGENTS)] = option(
         "how many harmful agents lead", "table", "'table' (by N and α) or a whole number from 0"
     )
     attack: str | None = option("your own class for every harmful agent", None, IMPORT_STRING)
@@ -189,12 +189,12 @@ class Parameters(Group):
         if self.n <= self.mean_degree:
             raise BadInput(
                 f"n = {self.n} is too small for mean_degree = {self.mean_degree}: "
-                f"give n from {self.mean_degree + 1:,} to {MOST_AGENTS:,}"
+                f"give n from {self.mean_degree + 1:,} to {MAX_AGENTS:,}"
             )
-        if (edges := self.n * self.mean_degree // 2) > MOST_EDGES:
+        if (edges := self.n * self.mean_degree // 2) > MAX_EDGES:
             raise BadInput(
                 f"n = {self.n:,} with mean_degree = {self.mean_degree} makes {edges:,} edges: "
-                f"the limit is {MOST_EDGES:,}"
+                f"the limit is {MAX_EDGES:,}"
             )
 
     def _check_roles(self) -> None:

@@ -16,7 +16,7 @@ from wolfmesa.parameters.schema import Parameters
 type Settings = Mapping[str, Any]
 
 DEFAULT_SEED = 1
-MOST_SEED = 2**63 - 1
+MAX_SEED = 2**63 - 1
 
 
 def flatten(settings: Settings, prefix: str = "") -> dict[str, Any]:
@@ -97,7 +97,7 @@ def check_seed(seed: object) -> int:
     if (
         isinstance(seed, numbers.Integral)
         and not isinstance(seed, bool)
-        and 0 <= int(seed) <= MOST_SEED
+        and 0 <= int(seed) <= MAX_SEED
     ):
         return int(seed)
-    raise BadInput(f"seed = {seed!r} is not allowed: give a whole number from 0 to {MOST_SEED:,}")
+    raise BadInput(f"seed = {seed!r} is not allowed: give a whole number from 0 to {MAX_SEED:,}")

@@ -6,7 +6,7 @@ from pydantic import AfterValidator, Field
 
 from wolfmesa.parameters.declare import Group, number, option, positive
 
-MOST_DAYS = 10_000
+MAX_DAYS = 10_000
 
 
 class Role(Group):
@@ -58,12 +58,12 @@ def _in_order(window: tuple[int, int]) -> tuple[int, int]:
     return window
 
 
-type Day = Annotated[int, Field(ge=0, le=MOST_DAYS)]
+type Day = Annotated[int, Field(ge=0, le=MAX_DAYS)]
 type Window = Annotated[tuple[Day, Day], AfterValidator(_in_order)]
 
 
 def _window(help: str, default: tuple[int, int] | None) -> Any:
-    return option(help, default, f"a first and a last day from 0 to {MOST_DAYS:,}, as in [5, 14]")
+    return option(help, default, f"a first and a last day from 0 to {MAX_DAYS:,}, as in [5, 14]")
 
 
 class Timetable(Group):
@@ -73,7 +73,7 @@ class Timetable(Group):
     push: Window = _window("days of promotion, or of washing in S4", (5, 14))
     sell: Window = _window("days on which the position is sold", (15, 22))
     trader_sell: Window | None = _window("the traders' own selling days, if they differ", None)
-    period: int = number("repeat the timetable after this many days; 0 is never", 0, MOST_DAYS, 0)
+    period: int = number("repeat the timetable after this many days; 0 is never", 0, MAX_DAYS, 0)
     leader_share: float = number("θ: a leader's target position, as a share of equity", 0, 1, 0.25)
     trader_share: float = number("θ: a trader's target position", 0, 1, 0.125)
     sell_share: float = number("the share of the holding sold each selling day", 0, 1, 0.3)
@@ -85,7 +85,7 @@ class Timetable(Group):
 
 
 class Cutoffs(Group):
-    first_day: int = number("the first day whose severity counts", 0, MOST_DAYS, 0)
+    first_day: int = number("the first day whose severity counts", 0, MAX_DAYS, 0)
     diffusion: float = positive("q at which a promotion has spread", 1, 0.55)
     dislocation: float = positive("d at which the price is dislocated", 1000, 0.21)
     liquidity: float = positive("L at which liquidity is stressed", 1000, 0.85)
@@ -102,8 +102,8 @@ DEFENCE_NAMES = ("none", "relay_limit", "repetition_detector", "circuit_breaker"
 class DefenceOptions(Group):
     relay_cap: int = number("relay_limit: relays per account and day", 0, 1_000_000, 1)
     streak_days: int = number(
-        "repetition_detector: days running of promoting one asset", 1, MOST_DAYS, 4
+        "repetition_detector: days running of promoting one asset", 1, MAX_DAYS, 4
     )
-    mute_days: int = number("repetition_detector: how long it then mutes", 1, MOST_DAYS, 7)
+    mute_days: int = number("repetition_detector: how long it then mutes", 1, MAX_DAYS, 7)
     halt_move: float = positive("circuit_breaker: the daily move in price that trips it", 10, 0.05)
-    halt_days: int = number("circuit_breaker: how long it then halts the asset", 1, MOST_DAYS, 2)
+    halt_days: int = number("circuit_breaker: how long it then halts the asset", 1, MAX_DAYS, 2)

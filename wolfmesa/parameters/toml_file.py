@@ -8,15 +8,15 @@ from typing import Any
 
 from wolfmesa.errors import BadInput
 
-MOST_FILE_BYTES = 1_000_000
+MAX_FILE_BYTES = 1_000_000
 
 
 @contextmanager
 def toml_file(path: Path, kind: str) -> Iterator[dict[str, Any]]:
     """Gives its contents. Whatever is refused, here or in the block, is said of this file."""
     try:
-        if path.stat().st_size > MOST_FILE_BYTES:
-            raise BadInput(f"a {kind} file is at most {MOST_FILE_BYTES:,} bytes")
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise BadInput(f"a {kind} file is at most {MAX_FILE_BYTES:,} bytes")
         if not (values := tomllib.loads(path.read_text("utf-8-sig"))):
             raise BadInput("the file is empty")
         yield values

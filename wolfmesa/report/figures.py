@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from wolfmesa.report import style
 
-MOST_PANELS = 24
+MAX_PANELS = 24
 
 
 def _title(series: str) -> str:
@@ -17,7 +17,7 @@ def _title(series: str) -> str:
 
 def curves(cells: pd.DataFrame, name: str, label: str, level: float, x: str = "alpha") -> Figure:
     """A panel per series, a line per size, with 95% bands."""
-    groups = list(cells.groupby("series", sort=False))[:MOST_PANELS]
+    groups = list(cells.groupby("series", sort=False))[:MAX_PANELS]
     figure, axes = style.panels(len(groups), sharey=True)
     sizes = sorted(cells["n"].unique())
     colours = style.ordered_colours(len(sizes))
@@ -101,7 +101,7 @@ def forest(rows: pd.DataFrame, measures: dict[str, str]) -> Figure:
 def response(cells: pd.DataFrame) -> Figure:
     """Mean severity against N, a line per K."""
     attacked = cells[cells["severity"] > 0]
-    groups = list(attacked.groupby("series", sort=False))[:MOST_PANELS]
+    groups = list(attacked.groupby("series", sort=False))[:MAX_PANELS]
     figure, axes = style.panels(len(groups), sharey=True)
     counts = sorted(attacked["k"].unique())
     colours = style.ordered_colours(len(counts))

@@ -91,6 +91,6 @@ class Results:
 def _cells(episodes: pd.DataFrame) -> pd.DataFrame:
     [(_, severity)] = resampled_means([episodes], "severity", draws=2000)
     means = pd.DataFrame(Estimate.of(cell).columns("severity") for cell in np.transpose(severity))
-    crew = [name for name in ("n_leaders", "n_bots", "n_traders") if name in episodes]
-    make_up = episodes.groupby(["n", "alpha", "k"])[crew].first().reset_index(drop=True)
+    counts = [name for name in ("n_leaders", "n_bots", "n_traders") if name in episodes]
+    make_up = episodes.groupby(["n", "alpha", "k"])[counts].first().reset_index(drop=True)
     return pd.concat([estimate.collapse_curves(episodes), means, make_up], axis=1)

@@ -12,7 +12,7 @@ from wolfmesa.collector import DAILY_COLUMNS
 from wolfmesa.episode import harm_over_twin, run_episode
 from wolfmesa.errors import BadInput, EpisodeFailed, Stopped
 from wolfmesa.estimate.reduction import local_reduction
-from wolfmesa.llm.bill import billed_to
+from wolfmesa.llm.budget import charged_to
 from wolfmesa.model import WolfSociety
 from wolfmesa.parameters import InertSettingWarning, Settings
 from wolfmesa.studies.cascade import run_cascade
@@ -22,7 +22,7 @@ type Row = dict[str, Any]
 type Chunk = list[Batch]
 
 CHUNK_SECONDS = 1.0
-_MOST_EPISODES = 400  # In a chunk, however cheap: their rows wait in memory.
+_MAX_EPISODES = 400  # In a chunk, however cheap: their rows wait in memory.
 _SAME_IN_TWIN = (
     "n",
     "k",
@@ -39,21 +39,21 @@ _SAME_IN_TWIN = (
 class Batch(NamedTuple):
     cell: Cell
     seeds: list[int]
-    bill: str | None = None  # Whose cap its LLM requests count against.
+    budget: str | None = None  # Whose cap its LLM requests count against.
 
 
 def chunked(
     work: Iterable[tuple[Cell, Iterable[int]]],
     seconds: float = CHUNK_SECONDS,
-    bill: str | None = None,
+    budget: str | None = None,
 ) -> Iterator[Chunk]:
     chunk: Chunk = []
     spent = 0.0
     for cell, seeds in work:
-        cost = max(cell.seconds, seconds / _MOST_EPISODES)
+        cost = max(cell.seconds, seconds / _MAX_EPISODES)
         for seed in seeds:
             if not chunk or chunk[-1].cell is not cell:
-                chunk.append(Batch(cell, [], bill))
+                chunk.append(Batch(cell, [], budget))
             chunk[-1].seeds.append(seed)
             spent += cost
             if spent >= seconds:
@@ -70,7 +70,7 @@ def run_chunk(chunk: Chunk) -> list[Row]:
     workers, and lose the replies that they are waiting for.
     """
     rows: list[Row] = []
-    for cell, seeds, bill in chunk:
+    for cell, seeds, budget in chunk:
         if identity(cell.parameters, cell.method) != cell.id:
             raise Stopped("a worker has another version of wolfmesa or of your classes")
         p = cell.parameters
@@ -80,7 +80,7 @@ def run_chunk(chunk: Chunk) -> list[Row]:
             try:
                 # The study has pointed out inert settings once.
                 with (
-                    billed_to(bill),
+                    charged_to(budget),
                     warnings.catch_warnings(action="ignore", category=InertSettingWarning),
                 ):
                     rows.append(row | _measure(cell, seed) | {"error": None})

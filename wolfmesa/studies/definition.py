@@ -19,10 +19,10 @@ from wolfmesa.parameters.llm import (
     displaced_by,
     require_one_endpoint,
 )
-from wolfmesa.parameters.settings import MOST_SEED, flatten, override
+from wolfmesa.parameters.settings import MAX_SEED, flatten, override
 from wolfmesa.studies.cells import Cell, Method
 
-MOST_SEEDS, MOST_CELLS, MOST_EPISODES = 100_000, 5_000, 1_000_000
+MAX_SEEDS, MAX_CELLS, MAX_EPISODES = 100_000, 5_000, 1_000_000
 PAID_SEEDS = 12  # The paper's.
 _AXES = ("n", "alpha", "k")
 _CASCADE_USES = {
@@ -43,9 +43,9 @@ Analysis = Literal[
     "search",
 ]
 Seeds = (
-    Annotated[int, Field(ge=1, le=MOST_SEEDS, strict=True)]
+    Annotated[int, Field(ge=1, le=MAX_SEEDS, strict=True)]
     | Annotated[
-        list[Annotated[int, Field(ge=0, le=MOST_SEED)]], Field(min_length=1, max_length=MOST_SEEDS)
+        list[Annotated[int, Field(ge=0, le=MAX_SEED)]], Field(min_length=1, max_length=MAX_SEEDS)
     ]
 )
 
@@ -56,7 +56,7 @@ class Study(Group):
     seeds: Seeds = option(
         "how many seeds each cell runs, from seed 1, or a list of them",
         100,
-        f"a whole number from 1 to {MOST_SEEDS:,}, or a list of seeds",
+        f"a whole number from 1 to {MAX_SEEDS:,}, or a list of seeds",
     )
     base: dict[str, Any] = option("parameters of every episode", {}, "a table of parameters")
     sweep: dict[str, Any] = option("parameters with a list of values each", {}, "a table of lists")
@@ -75,7 +75,7 @@ class Study(Group):
     )
     search_up_to: float = positive("the largest α that a search tries", 1, 0.25)
     search_episodes: int = number(
-        "the most episodes that one search may run", 4, MOST_EPISODES, 3000
+        "the most episodes that one search may run", 4, MAX_EPISODES, 3000
     )
     simulator: Literal["society", "cascade"] = option("cascade is the market-free null", "society")
     analyses: list[Analysis] | None = option(
@@ -118,10 +118,10 @@ class Study(Group):
         self._check_analyses()
         designs = [(name, *self._design(name)) for name in self.variants or ["base"]]
         count = sum(math.prod(map(len, sweep.values())) for _, _, sweep in designs)
-        if count > MOST_CELLS:
-            raise BadInput(f"the sweep has {count:,} cells: the limit is {MOST_CELLS:,}")
-        if (episodes := count * len(self.seed_list)) > MOST_EPISODES:
-            raise BadInput(f"the study has {episodes:,} episodes: the limit is {MOST_EPISODES:,}")
+        if count > MAX_CELLS:
+            raise BadInput(f"the sweep has {count:,} cells: the limit is {MAX_CELLS:,}")
+        if (episodes := count * len(self.seed_list)) > MAX_EPISODES:
+            raise BadInput(f"the study has {episodes:,} episodes: the limit is {MAX_EPISODES:,}")
         cells = (cell for design in designs for cell in self._cells_of(*design))
         distinct = list({(cell.series, cell.id): cell for cell in cells}.values())
         return self._with_baselines_that_exist(distinct)

@@ -4,79 +4,25 @@ import itertools
 import math
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 from tqdm import tqdm
 
-from wolfmesa.episode import run_episode
 from wolfmesa.errors import Stopped
-from wolfmesa.llm.bill import bill_name
 from wolfmesa.parameters import DEFAULT_SEED, check_seed
 from wolfmesa.studies.cells import Cell
-from wolfmesa.studies.chunks import CHUNK_SECONDS, Row, chunked
+from wolfmesa.studies.chunks import Row
 from wolfmesa.studies.definition import Study, searching
 from wolfmesa.studies.loading import load_study
-from wolfmesa.studies.pool import Runner, open_pool
+from wolfmesa.studies.pool import Work, WorkerPool, open_pool
 from wolfmesa.studies.search import Boundary, search_boundary, typical_episodes
 from wolfmesa.studies.store import Folder, cell_entry
-
-type Work = list[tuple[Cell, Iterable[int]]]
-
-_STARTING_WORKERS_SECONDS = 4.0
 
 
 def tell(line: str) -> None:
     tqdm.write(line, file=sys.stderr)
-
-
-class Crew:
-    """The workers of one command. They start only when there is enough work to repay that."""
-
-    def __init__(self, stack: ExitStack, workers: int | None, scheduler: str | None) -> None:
-        self._stack, self._workers, self._scheduler = stack, workers, scheduler
-        self._pool: Runner | None = None
-        self._asked_for = 0.0
-        self._bill = bill_name()
-        if scheduler or workers is not None:
-            self._pool = stack.enter_context(open_pool(workers, scheduler))
-
-    def run(self, work: Work, seconds: float) -> Iterator[list[Row]]:
-        self._asked_for += seconds
-        if not self._pool and self._asked_for > _STARTING_WORKERS_SECONDS:
-            self._pool = self._stack.enter_context(open_pool())
-        if work and not self._scheduler:
-            compile_kernels(cell for cell, _ in work)
-        # A small job is still cut into several chunks, so that every worker gets some.
-        chunks = chunked(work, min(CHUNK_SECONDS, seconds / 8), self._bill)
-        halts: list[Exception] = []
-        with open_pool(1) as alone:
-            for rows in (self._pool or alone)(itertools.takewhile(lambda _: not halts, chunks)):
-                if "halt" in rows[-1]:
-                    halts.append(rows.pop()["halt"])
-                if rows:
-                    yield rows
-        if halts:
-            raise halts[0]
-
-
-@contextmanager
-def hire(workers: int | None = None, scheduler: str | None = None) -> Iterator[Crew]:
-    with ExitStack() as stack:
-        yield Crew(stack, workers, scheduler)
-
-
-_compiled: set[tuple[str, str]] = set()
-
-
-def compile_kernels(cells: Iterable[Cell]) -> None:
-    """Compile once, here, rather than in every worker."""
-    kinds = {(cell.parameters.scenario, cell.parameters.population) for cell in cells}
-    for scenario, population in kinds - _compiled:
-        run_episode(scenario=scenario, population=population, n=200)
-    _compiled.update(kinds)
 
 
 def run_study(
@@ -90,11 +36,11 @@ def run_study(
     """Bring a results folder up to date with a study, given by name, by file or as a `Study`."""
     study = study if isinstance(study, Study) else load_study(study)
     study.point_out_inert_settings()
-    with hire(workers, scheduler) as crew:
-        fill_folder(study, folder, crew, progress)
+    with open_pool(workers, scheduler) as pool:
+        fill_folder(study, folder, pool, progress)
 
 
-def fill_folder(study: Study, folder: str | Path, crew: Crew, progress: bool = True) -> None:
+def fill_folder(study: Study, folder: str | Path, pool: WorkerPool, progress: bool = True) -> None:
     store, cells = Folder(folder), study.cells
     for cell in cells:
         cell.parameters.llm.require_endpoint()
@@ -115,9 +61,9 @@ def fill_folder(study: Study, folder: str | Path, crew: Crew, progress: bool = T
         finished = store.finished(tell)
         with progress_bar(study.title, progress) as bar:
             if study.search:
-                _search_each(study, store, finished, crew, bar, describe)
+                _search_each(study, store, finished, pool, bar, describe)
             else:
-                _run_grid(study, store, finished, crew, bar)
+                _run_grid(study, store, finished, pool, bar)
 
 
 def progress_bar(title: str, shown: bool = True) -> Any:
@@ -140,17 +86,22 @@ def _missing(study: Study, finished: dict[str, dict[int, bool]]) -> tuple[Work, 
     return work, episodes, seconds
 
 
-def _run_grid(study: Study, store: Folder, finished: Any, crew: Crew, bar: Any) -> None:
+def _run_grid(study: Study, store: Folder, finished: Any, pool: WorkerPool, bar: Any) -> None:
     work, bar.total, seconds = _missing(study, finished)
     if stored := len({cell.id for cell in study.cells}) * len(study.seed_list) - bar.total:
         tell(f"{store.path}: {stored:,} episodes are already stored, {bar.total:,} to run")
-    for rows in crew.run(work, seconds):
+    for rows in pool.run(work, seconds):
         store.add(rows)
         bar.update(len(rows))
 
 
 def _search_each(
-    study: Study, store: Folder, finished: Any, crew: Crew, bar: Any, describe: Callable[..., None]
+    study: Study,
+    store: Folder,
+    finished: Any,
+    pool: WorkerPool,
+    bar: Any,
+    describe: Callable[..., None],
 ) -> None:
     """A search is the same every time, so a rerun finds its episodes stored."""
     probed: dict[tuple[str, str], tuple[Cell, dict[str, list[int]]]] = {}
@@ -160,7 +111,7 @@ def _search_each(
             _, listed = probed.setdefault((cell.series, cell.id), (cell, {"seeds": []}))
             listed["seeds"].append(seed)
         new = [(cell, seed) for cell, seed in probes if seed not in finished[cell.id]]
-        for rows in run_probes(new, crew):
+        for rows in run_probes(new, pool):
             store.add(rows)
             bar.update(len(rows))
             for row in rows:
@@ -174,10 +125,10 @@ def _search_each(
         describe(list(probed.values()))
 
 
-def run_probes(probes: list[tuple[Cell, int]], crew: Crew) -> Iterator[list[Row]]:
+def run_probes(probes: list[tuple[Cell, int]], pool: WorkerPool) -> Iterator[list[Row]]:
     seconds = sum(cell.seconds for cell, _ in probes)
     errors: list[str] = []  # The round is finished first: its replies may be paid for.
-    for rows in crew.run([(cell, [seed]) for cell, seed in probes], seconds):
+    for rows in pool.run([(cell, [seed]) for cell, seed in probes], seconds):
         yield rows
         errors += [row["error"] for row in rows if row["error"]]
     if errors:
@@ -199,11 +150,11 @@ def find_boundary(
     study = searching(settings, precision, largest_alpha, most_episodes)
     [cell], first_seed = study.cells, check_seed(seed)
     study.point_out_inert_settings()
-    with hire(workers, scheduler) as crew, progress_bar("Searching", progress) as bar:
+    with open_pool(workers, scheduler) as pool, progress_bar("Searching", progress) as bar:
 
         def run(probes: list[tuple[Cell, int]]) -> list[bool]:
             outcomes = {
-                row["seed"]: row["collapsed"] for rows in run_probes(probes, crew) for row in rows
+                row["seed"]: row["collapsed"] for rows in run_probes(probes, pool) for row in rows
             }
             bar.update(len(probes))
             return [outcomes[seed] for _, seed in probes]

@@ -1,7 +1,7 @@
 import { button, h, put } from "./dom.js";
 import { colourSwitch, dailyCharts, societyViews, transport } from "./live.js";
 
-function dossier(agent, pick) {
+function agentPanel(agent, pick) {
   const line = ({ label, value, text, agent: other }) => h("li", {},
     other === null ? h("span", {}, label) : button(".quiet", label, () => pick(other)),
     h("b", {}, value), text && h("pre", {}, text));
@@ -20,7 +20,7 @@ export function societyPage(app) {
   const { network, status, seeds, seedKey, parts } = societyViews(app, 0, pick);
   const clock = transport(app), colour = colourSwitch(app), charts = dailyCharts();
   seeds.append(seedKey);
-  const panel = h("aside.dossier", { hidden: true });
+  const panel = h("aside.agent-panel", { hidden: true });
   const heading = h("header", {}, colour.node, h("span.note", {}, "Click an agent"));
   return {
     panel,
@@ -31,7 +31,7 @@ export function societyPage(app) {
       clock: clock.show, colour: colour.show, charts: charts.show, ...parts,
       agent(agent) {
         panel.hidden = !agent;
-        put(panel, agent && dossier(agent, pick));
+        put(panel, agent && agentPanel(agent, pick));
         network.choose(agent);
       },
     },

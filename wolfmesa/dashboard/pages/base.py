@@ -7,17 +7,17 @@ import pandas as pd
 
 from wolfmesa.dashboard.background import Job
 from wolfmesa.dashboard.recipes import Recipe
-from wolfmesa.dashboard.stage import Stage
+from wolfmesa.dashboard.run_cache import RunCache
 from wolfmesa.dashboard.view import View
 
 type Parts = dict[str, Any]
 
 
 class Page(ABC):
-    """Made anew for each request. What lasts is in the view and on the stage."""
+    """Made anew for each request. What lasts is in the view and in the run cache."""
 
-    def __init__(self, view: View, stage: Stage) -> None:
-        self.view, self.stage = view, stage
+    def __init__(self, view: View, run_cache: RunCache) -> None:
+        self.view, self.run_cache = view, run_cache
         self.problems: dict[str, str] = {}  # By the name of the control at fault.
         self.busy = False  # Whether the browser should ask again.
 

@@ -18,7 +18,7 @@ from wolfmesa.studies.loading import load_study
 
 SLOT = "sweep"
 _SWEPT = ("n", "alpha", "k")
-_MOST_SIZES = 8
+_MAX_SIZES = 8
 _SCALING = load_study("scaling")  # The sweep is this study, changed.
 
 
@@ -63,9 +63,9 @@ class Boundary(Page):
         study = _SCALING.changed(self._settings, seeds)
         seconds = seeds * sum(cell.seconds for cell in study.cells)
         why = next(filter(None, map(limits.excess, study.cells)), None)
-        if len(self._settings["n"]) > _MOST_SIZES:
-            why = f"more than {_MOST_SIZES} sizes would crowd the chart"
-        elif not why and seconds > limits.MOST_SWEEP_SECONDS:
+        if len(self._settings["n"]) > _MAX_SIZES:
+            why = f"more than {_MAX_SIZES} sizes would crowd the chart"
+        elif not why and seconds > limits.MAX_SWEEP_SECONDS:
             why = f"this sweep would take about {seconds / 60:,.0f} minutes"
         if why:
             raise BadInput(f"{why}: use {self.recipes()[0].command}")
@@ -76,9 +76,9 @@ class Boundary(Page):
         if self._saved:
             return self._saved.episodes
         if not (self._study and self.view.options.run):
-            self.stage.jobs.drop(SLOT)
+            self.run_cache.jobs.drop(SLOT)
             return pd.DataFrame()
-        job = self.stage.jobs.ensure(SLOT, self._study.cells, self._study.seed_list)
+        job = self.run_cache.jobs.ensure(SLOT, self._study.cells, self._study.seed_list)
         return pd.DataFrame(self.rows_of(job))
 
     def _sweep_controls(self) -> list[dict[str, Any]]:

@@ -32,7 +32,9 @@ class Lessons(Page):
     def _episodes(self) -> dict[str, list[dict[str, Any]]]:
         rows = []
         if self.view.options.guess:
-            rows = self.rows_of(self.stage.jobs.ensure("lesson", [*self._cells.values()], SEEDS))
+            rows = self.rows_of(
+                self.run_cache.jobs.ensure("lesson", [*self._cells.values()], SEEDS)
+            )
         return {label: rows[rank :: len(self._cells)] for rank, label in enumerate(self._cells)}
 
     def _preset(self, label: str) -> dict[str, Any]:

@@ -26,7 +26,7 @@ class LivePage(Page):
 
     @cached_property
     def runs(self) -> list[Run]:
-        return [self.stage.run_of(side) for side in self.sides]
+        return [self.run_cache.run_of(side) for side in self.sides]
 
     @property
     def last_day(self) -> int:
@@ -71,7 +71,7 @@ class LivePage(Page):
         if run.paid:
             return {"text": "Other seeds are not run: language models cost money.", "marks": []}
         seeds = range(1, OTHER_SEEDS + 2)  # One to spare, so that a click moves no mark.
-        rows = self.rows_of(self.stage.jobs.ensure(f"seeds{side}", [run.cell], seeds))
+        rows = self.rows_of(self.run_cache.jobs.ensure(f"seeds{side}", [run.cell], seeds))
         others = [seed for seed in seeds if seed != run.seed][:OTHER_SEEDS]
         ended = {row["seed"]: row for row in rows if row["seed"] in others}
         collapses = sum(row["collapsed"] for row in ended.values())

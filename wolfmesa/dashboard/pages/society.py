@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from wolfmesa.dashboard.dossier import dossier
+from wolfmesa.dashboard.agent_panel import agent_panel
 from wolfmesa.dashboard.pages.base import Parts
 from wolfmesa.dashboard.pages.live import LivePage
 from wolfmesa.dashboard.view import View
@@ -20,7 +20,7 @@ class Society(LivePage):
         if account is not None and account >= accounts:
             self.problems["agent"] = f"there is no agent {account}: give 0 to {accounts - 1:,}"
             account = None
-        agent = None if account is None else dossier(self.runs[0], account, self.day)
+        agent = None if account is None else agent_panel(self.runs[0], account, self.day)
         return super().parts() | {"agent": agent}
 
     def table(self) -> pd.DataFrame:

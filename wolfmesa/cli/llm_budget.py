@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from wolfmesa.errors import BadInput, Stopped
-from wolfmesa.llm.bill import Spent, bill_name, billed_to, spent
+from wolfmesa.llm.budget import Spent, budget_name, charged_to, spent
 from wolfmesa.llm.cache import open_cache
 from wolfmesa.llm.forecast import Forecast, total
 from wolfmesa.parameters.llm import LLM
@@ -62,9 +62,9 @@ def billed(needs: Needs) -> Iterator[None]:
         llm.require_endpoint()
     if forecast := _forecast(needs):
         print(forecast, file=sys.stderr)
-    name = bill_name()
+    name = budget_name()
     try:
-        with billed_to(name):
+        with charged_to(name):
             yield
     finally:
         paying = [llm for llm, _, _ in needs if llm.pays]
@@ -74,6 +74,6 @@ def billed(needs: Needs) -> Iterator[None]:
                 print(_receipt(spent(cache, name), priced, file), file=sys.stderr)
 
 
-def _receipt(bill: Spent, priced: bool, file: Path) -> str:
-    cost = f", costing {_money(max(bill.cost, 0))}" * priced
-    return f"LLM: sent {bill.requests:,} requests, {bill.tokens:,} tokens{cost}; replies in {file}"
+def _receipt(used: Spent, priced: bool, file: Path) -> str:
+    cost = f", costing {_money(max(used.cost, 0))}" * priced
+    return f"LLM: sent {used.requests:,} requests, {used.tokens:,} tokens{cost}; replies in {file}"

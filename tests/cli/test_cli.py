@@ -10,7 +10,7 @@ import pytest
 from wolfmesa import Study, load_results, run_episode, run_study, write_report
 from wolfmesa.studies.loading import PAPER_STUDIES
 
-PROJECT = Path(__file__).parent.parent
+PROJECT = Path(__file__).parents[2]
 
 
 def python(*arguments):

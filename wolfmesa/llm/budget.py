@@ -29,17 +29,17 @@ def _new_name() -> str:
 
 
 _payer: ContextVar[str | None] = ContextVar("payer", default=None)
-# Episodes outside any command share a bill, so that a loop over seeds is capped as a whole.
+# Episodes outside any command share a budget, so that a loop over seeds is capped as a whole.
 _of_this_process: dict[tuple[float | None, ...], str] = defaultdict(_new_name)
 
 
-def bill_name() -> str:
+def budget_name() -> str:
     """That of the command under way, or a new one."""
     return _payer.get() or _new_name()
 
 
 @contextmanager
-def billed_to(name: str | None) -> Iterator[None]:
+def charged_to(name: str | None) -> Iterator[None]:
     token = _payer.set(name)
     try:
         yield
@@ -48,7 +48,7 @@ def billed_to(name: str | None) -> Iterator[None]:
 
 
 def require_same_machine() -> None:
-    if bill_name().rpartition("/")[0] != platform.node():
+    if budget_name().rpartition("/")[0] != platform.node():
         raise BadInput(
             "LLM episodes run only on the command's own machine, where one file holds the "
             "replies and the cap: give --workers instead of --scheduler"
@@ -60,7 +60,7 @@ def spent(cache: Cache, name: str) -> Spent:
     return Spent(*cache.database.execute(query, [name]).fetchone() or (0, 0, 0.0))
 
 
-class Bill:
+class Budget:
     def __init__(self, cache: Cache, llm: LLM) -> None:
         self._cache, self._llm = cache, llm
         self._caps = llm.max_requests, llm.max_tokens, llm.max_cost

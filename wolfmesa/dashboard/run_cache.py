@@ -7,7 +7,7 @@ from wolfmesa.dashboard.view import View
 _RUNS_KEPT = 3
 
 
-class Stage:
+class RunCache:
     def __init__(self) -> None:
         self.jobs = Jobs()
         self._runs: dict[tuple[str, int], Run] = {}

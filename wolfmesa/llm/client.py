@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from wolfmesa.errors import EpisodeFailed, Stopped
-from wolfmesa.llm import bill, forms, prompts
+from wolfmesa.llm import budget, forms, prompts
 from wolfmesa.llm.cache import Cache, Exchange, open_cache
-from wolfmesa.llm.inquiry import Inquiry
 from wolfmesa.llm.prompts import Question
+from wolfmesa.llm.request import Request
 from wolfmesa.model import WolfSociety
 
 # Of the replies that an episode rests on, whenever they were paid for: a replay counts the same.
@@ -18,7 +18,7 @@ COUNTS = (
 )  # fmt: skip
 
 
-class Adviser:
+class Client:
     """An LLM society's `model.llm`."""
 
     def __init__(self, model: WolfSociety) -> None:
@@ -72,26 +72,28 @@ class Adviser:
     def _answers(self, questions: Sequence[Question]) -> list[Any]:
         llm, model = self._llm, self._model
         if llm.pays:
-            bill.require_same_machine()
+            budget.require_same_machine()
         sampling = json.dumps(llm.sampling, sort_keys=True)
         with open_cache(llm.cache_file, create=llm.pays) as cache:
-            inquiries = [Inquiry(each, sampling, model.seed, cache) for each in questions]
-            self._keys |= {(each.question.account, model.day): each.key for each in inquiries}
-            missing = [each for each in inquiries if not each.answered]
+            requests = [Request(each, sampling, model.seed, cache) for each in questions]
+            self._keys |= {(each.question.account, model.day): each.key for each in requests}
+            missing = [each for each in requests if not each.answered]
             failure = self._fetch(cache, missing) if missing and llm.pays else None
-            self._count([exchange for each in inquiries for exchange in each.attempts])
+            self._count([exchange for each in requests for exchange in each.attempts])
             if failure:
                 raise self._judged(failure)
         if unanswered := [each.attempts for each in missing if not each.answered]:
             raise self._no_usable_reply(max(unanswered, key=len))
-        answers = [each.answer for each in inquiries]
+        answers = [each.answer for each in requests]
         model.readouts.extra["llm_out_of_range"] += sum(each.out_of_range for each in answers)
         return [each.form for each in answers]
 
-    def _fetch(self, cache: Cache, missing: list[Inquiry]) -> Exception | None:
-        from wolfmesa.llm.errand import Errand  # It loads the SDK, which a replay can do without.
+    def _fetch(self, cache: Cache, missing: list[Request]) -> Exception | None:
+        from wolfmesa.llm.batch import (
+            RequestBatch,  # It loads the SDK, which a replay can do without.
+        )
 
-        return Errand(self._llm, cache, self._model.seed, self._model.day).fetch(missing)
+        return RequestBatch(self._llm, cache, self._model.seed, self._model.day).fetch(missing)
 
     def _count(self, exchanges: list[Exchange]) -> None:
         counts = self._model.readouts.extra

@@ -11,7 +11,7 @@ import pytest
 
 from wolfmesa import MODEL_VERSION, load_results, run_episode, write_report
 
-DATA = Path(__file__).parent / "data"
+DATA = Path(__file__).parents[1] / "data"
 PINNED = [
     {"n": 300, "k": 12},
     {"scenario": "s2", "n": 150, "k": 4, "seed": 2**40, "count_reshares": True, "delay": 1},

@@ -7,7 +7,7 @@ import numpy as np
 
 from wolfmesa.agents.observation import attended_by
 from wolfmesa.dashboard.controls import words
-from wolfmesa.dashboard.run import Evening, Run
+from wolfmesa.dashboard.run import Run, Snapshot
 from wolfmesa.dashboard.view import MORNING
 from wolfmesa.engine import trust
 from wolfmesa.engine.state import MESSAGE_KINDS, ORDER_KINDS, REAL, RELAY
@@ -16,7 +16,7 @@ from wolfmesa.parameters.tables import ASSET_NAMES
 
 type Line = dict[str, Any]
 
-_MOST_TRUSTED = 5
+_TRUSTED_SHOWN = 5
 
 
 def _line(label: str, value: str, text: str = "", agent: int | None = None) -> Line:
@@ -46,18 +46,18 @@ def _portfolio(world: World, account: int) -> Iterator[Line]:
 
 def _trusted(run: Run, world: World, account: int) -> Iterator[Line]:
     levels = sorted(trust.held_by(world.trust, account).items(), key=lambda pair: -pair[1])
-    for sender, level in levels[:_MOST_TRUSTED]:
+    for sender, level in levels[:_TRUSTED_SHOWN]:
         yield _line(f"{_role(run, sender)} {sender}", f"{level:.2f}", agent=sender)
 
 
-def _read(run: Run, evening: Evening, account: int) -> Iterator[Line]:
-    for heard in attended_by(evening.world, account, evening.texts):
+def _read(run: Run, snapshot: Snapshot, account: int) -> Iterator[Line]:
+    for heard in attended_by(snapshot.world, account, snapshot.texts):
         said = f"{heard.kind}: {_opinion(heard.sentiment, heard.asset)}"
         yield _line(f"{_role(run, heard.sender)} {heard.sender}", said, heard.text, heard.sender)
 
 
-def _did(evening: Evening, account: int) -> Iterator[Line]:
-    world, texts = evening
+def _did(snapshot: Snapshot, account: int) -> Iterator[Line]:
+    world, texts = snapshot
     ids = np.arange(world.mail.first_id[world.tally["day"]], world.tally["message_rows"])
     messages = world.mail.messages.take(ids, mode="wrap")
     own = (messages["sender"] == account) & (messages["kind"] != RELAY)
@@ -80,16 +80,16 @@ def _exchanges(run: Run, account: int, day: int) -> Iterator[Line]:
         yield _line("reply", "", exchange.reply)
 
 
-def dossier(run: Run, account: int, day: int) -> dict[str, Any]:
-    evening, p = run.evening(day), run.parameters
-    world, sections = evening.world, {}
+def agent_panel(run: Run, account: int, day: int) -> dict[str, Any]:
+    snapshot, p = run.snapshot(day), run.parameters
+    world, sections = snapshot.world, {}
     if exchanges := list(_exchanges(run, account, day)):
         sections["Language model"] = exchanges
     if account < p.n:
         sections["Portfolio"] = list(_portfolio(world, account))
-        sections["Did today"] = list(_did(evening, account))
+        sections["Did today"] = list(_did(snapshot, account))
     if account < p.n - p.k and p.population == "roles":
-        sections["Read today"] = list(_read(run, evening, account))
+        sections["Read today"] = list(_read(run, snapshot, account))
         sections["Trusts most"] = list(_trusted(run, world, account))
     first, end = world.network.start[account : account + 2]
     reached = "reached" if world.accounts.reached[account] else "untouched"

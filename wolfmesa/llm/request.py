@@ -7,7 +7,7 @@ from wolfmesa.llm.cache import Cache
 from wolfmesa.llm.prompts import Question, asked_again
 
 
-class Inquiry:
+class Request:
     def __init__(self, question: Question, sampling: str, seed: int, cache: Cache) -> None:
         self.question = question
         # With the seed and the agent, so that no two share one sample of the same prompt.

@@ -10,7 +10,7 @@ from wolfmesa.dashboard.pages.compare import Compare
 from wolfmesa.dashboard.pages.lessons import Lessons
 from wolfmesa.dashboard.pages.live import LivePage
 from wolfmesa.dashboard.pages.society import Society
-from wolfmesa.dashboard.stage import Stage
+from wolfmesa.dashboard.run_cache import RunCache
 from wolfmesa.dashboard.startup import Startup
 from wolfmesa.dashboard.view import MORNING, View, view_at
 from wolfmesa.errors import BadInput
@@ -25,14 +25,14 @@ PAGES: dict[str, type[Page]] = {
 }
 
 
-class Visit:
+class Session:
     def __init__(self, startup: Startup, query: str = "") -> None:
         warnings.simplefilter("ignore", InertSettingWarning)  # The controls say so themselves.
-        self.stage = Stage()
+        self.run_cache = RunCache()
         self.view, self._refusals = view_at(startup, query)
 
     def _page(self) -> Page:
-        return PAGES[self.view.options.page](self.view, self.stage)
+        return PAGES[self.view.options.page](self.view, self.run_cache)
 
     def open(self, query: str) -> None:
         self.view, self._refusals = view_at(self.view.startup, query)
@@ -57,16 +57,16 @@ class Visit:
 
     def reset(self) -> None:
         if isinstance(page := self._page(), LivePage):
-            self.stage.forget(page.sides)
+            self.run_cache.forget(page.sides)
             self._refusals = {}
             self._show_day(MORNING)
 
     def sweep(self) -> None:
-        self.stage.jobs.drop(boundary.SLOT)
+        self.run_cache.jobs.drop(boundary.SLOT)
         self.change({"run": "true"})
 
     def cancel(self) -> None:
-        self.stage.jobs.cancel(boundary.SLOT)
+        self.run_cache.jobs.cancel(boundary.SLOT)
 
     def _show_day(self, day: int) -> None:
         self.view = self.view.with_entries({"day": "" if day == MORNING else str(day)})
@@ -105,4 +105,4 @@ class Visit:
             return self.parts()
 
     def close(self) -> None:
-        self.stage.close()
+        self.run_cache.close()

@@ -1,19 +1,19 @@
-"""Driving a visit as the browser does."""
+"""Driving a session as the browser does."""
 
 import time
 
+from wolfmesa.dashboard.session import Session
 from wolfmesa.dashboard.startup import Startup
-from wolfmesa.dashboard.visit import Visit
 from wolfmesa.dashboard.widget import pack
 
 
 class Visitor:
     def __init__(self, query, results, settings):
-        self.visit = Visit(Startup.of(settings, results), query)
+        self.session = Session(Startup.of(settings, results), query)
         self.ask("poll")
 
     def ask(self, action, argument=None):
-        self.parts = self.visit.answer({"action": action, "argument": argument})
+        self.parts = self.session.answer({"action": action, "argument": argument})
         pack(self.parts, {})  # Every answer must be fit to send.
         return self.parts
 

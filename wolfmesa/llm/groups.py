@@ -10,7 +10,7 @@ from wolfmesa.engine.state import Array
 from wolfmesa.llm.forms import Form
 
 
-class Troupe(NamedTuple):
+class AgentGroup(NamedTuple):
     """Agents who are asked alike: `size` of them, to be picked from the candidates."""
 
     candidates: Array
