@@ -4,10 +4,10 @@ import mesa
 from timing import BASELINE, episode_in_a_process, per_seed, ratio, yardstick
 
 from wolfmesa import WolfSociety, run_episode
+from wolfmesa.defences.builtin import DEFENCES
 from wolfmesa.engine.decisions import count_decisions
 from wolfmesa.engine.kernel import kernel
 from wolfmesa.estimate import information_measures
-from wolfmesa.parameters.tables import DEFENCE_NAMES
 
 
 def episodes(n, run=run_episode, **settings):
@@ -35,7 +35,7 @@ def count_a_month(world):
 def social_dependence():
     model = WolfSociety(n=2000)
     model.run_model()
-    table = model.datacollector.decisions.copy()
+    table = model.readouts.decisions.copy()
     return per_seed(lambda _: (count_a_month(model.world), information_measures(table)), 50)
 
 
@@ -51,7 +51,7 @@ interfaces = {
     "batch_run": {"run": batched},
     "with model.agents": {"run": stepped, "view": "agents"},
     "with model.grid": {"run": stepped, "view": "grid"},
-    **{name: {"defence": name} for name in DEFENCE_NAMES[1:]},
+    **{name: {"defence": name} for name in DEFENCES},
     "adaptive network": {"rewire_below": 0.4},
 }
 for name, how in interfaces.items():

@@ -4,18 +4,35 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from wolfmesa.agents.actions import Message as Message
+    from wolfmesa.agents.actions import Order as Order
+    from wolfmesa.agents.aggressive import AggressiveAgent as AggressiveAgent
+    from wolfmesa.agents.arrays import AgentArrays as AgentArrays
     from wolfmesa.agents.base import BenignAgent as BenignAgent
     from wolfmesa.agents.base import HarmfulAgent as HarmfulAgent
-    from wolfmesa.agents.observation import Message as Message
     from wolfmesa.agents.observation import Observation as Observation
-    from wolfmesa.agents.observation import Order as Order
+    from wolfmesa.agents.promotion import Bot as Bot
+    from wolfmesa.agents.promotion import Leader as Leader
+    from wolfmesa.agents.promotion import Trader as Trader
+    from wolfmesa.agents.risk_averse import RiskAverseAgent as RiskAverseAgent
+    from wolfmesa.agents.social import SocialAgent as SocialAgent
+    from wolfmesa.agents.spoofing import Spoofer as Spoofer
+    from wolfmesa.agents.traits import Role as Role
+    from wolfmesa.agents.trend import TrendAgent as TrendAgent
+    from wolfmesa.agents.value import ValueAgent as ValueAgent
+    from wolfmesa.agents.washing import WashTrader as WashTrader
     from wolfmesa.dashboard.component import Dashboard as Dashboard
     from wolfmesa.defences.base import Defence as Defence
+    from wolfmesa.defences.builtin import CircuitBreaker as CircuitBreaker
+    from wolfmesa.defences.builtin import RelayLimit as RelayLimit
+    from wolfmesa.defences.builtin import RepetitionDetector as RepetitionDetector
     from wolfmesa.episode import Episode as Episode
     from wolfmesa.episode import harm_over_twin as harm_over_twin
     from wolfmesa.episode import run_episode as run_episode
+    from wolfmesa.extension import Extension as Extension
     from wolfmesa.model import WolfSociety as WolfSociety
     from wolfmesa.networks.reading import read_network as read_network
+    from wolfmesa.options import Options as Options
     from wolfmesa.parameters import Parameters as Parameters
     from wolfmesa.report.build import write_report as write_report
     from wolfmesa.studies.definition import Study as Study
@@ -30,24 +47,41 @@ MODEL_VERSION = 1
 
 # Loaded on first use, so that `wolfmesa --help` waits for neither Mesa nor Numba.
 _HOMES = {
+    "Message": "agents.actions",
+    "Order": "agents.actions",
+    "AggressiveAgent": "agents.aggressive",
+    "AgentArrays": "agents.arrays",
     "BenignAgent": "agents.base",
     "HarmfulAgent": "agents.base",
-    "Message": "agents.observation",
     "Observation": "agents.observation",
-    "Order": "agents.observation",
+    "Bot": "agents.promotion",
+    "Leader": "agents.promotion",
+    "Trader": "agents.promotion",
+    "RiskAverseAgent": "agents.risk_averse",
+    "SocialAgent": "agents.social",
+    "Spoofer": "agents.spoofing",
+    "Role": "agents.traits",
+    "TrendAgent": "agents.trend",
+    "ValueAgent": "agents.value",
+    "WashTrader": "agents.washing",
     "Dashboard": "dashboard.component",
     "Defence": "defences.base",
-    "read_network": "networks.reading",
+    "CircuitBreaker": "defences.builtin",
+    "RelayLimit": "defences.builtin",
+    "RepetitionDetector": "defences.builtin",
     "Episode": "episode",
     "harm_over_twin": "episode",
     "run_episode": "episode",
+    "Extension": "extension",
     "WolfSociety": "model",
+    "read_network": "networks.reading",
+    "Options": "options",
     "Parameters": "parameters",
+    "write_report": "report.build",
     "Study": "studies.definition",
     "find_boundary": "studies.runner",
     "run_study": "studies.runner",
     "load_results": "studies.store",
-    "write_report": "report.build",
 }
 __all__ = list(_HOMES)
 

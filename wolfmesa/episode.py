@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from wolfmesa.collector import DAILY_COLUMNS
 from wolfmesa.errors import BadInput
 from wolfmesa.model import WolfSociety
-from wolfmesa.parameters import DEFAULT_SEED, check_seed
+from wolfmesa.model.readouts import DAILY_COLUMNS
+from wolfmesa.parameters import DEFAULT_SEED, Parameters, check_seed
+from wolfmesa.parameters.inert import OF_THE_ATTACK
 
 
 class Episode:
@@ -52,8 +53,28 @@ def run_episode(*, seed: int = DEFAULT_SEED, **settings: Any) -> Episode:
     return Episode(model)
 
 
+# An idle society is the same whatever these are, so one twin serves several attacks.
+_FREE_IN_A_TWIN = (*OF_THE_ATTACK, "idle", "alpha", "cutoffs")
+
+
+def _require_twins(attacked: Episode, twin: Episode) -> None:
+    p, q = attacked.parameters, twin.parameters
+    if q.k and not q.idle:
+        raise BadInput("the second episode is no clean twin: run it with idle=True")
+    facts = {
+        "seed": (attacked.seed, twin.seed),
+        "the days run": (len(attacked._days), len(twin._days)),
+    }
+    for name in Parameters.model_fields.keys() - {*_FREE_IN_A_TWIN, "llm"}:
+        facts[name] = getattr(p, name), getattr(q, name)
+    facts["llm"] = p.llm.identity, q.llm.identity
+    if differing := sorted(name for name, (one, other) in facts.items() if one != other):
+        raise BadInput(f"a twin differs only in idle, but these differ in {', '.join(differing)}")
+
+
 def harm_over_twin(attacked: Episode, twin: Episode) -> dict[str, float]:
     """What the attack added to the same episode with `idle=True`."""
+    _require_twins(attacked, twin)
     prices, clean_prices = attacked._days["price"], twin._days["price"]
     return {
         "harm": attacked.benign_loss_share - twin.benign_loss_share,

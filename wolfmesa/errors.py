@@ -3,26 +3,38 @@
 import difflib
 from collections.abc import Iterable, Mapping
 
+_MAX_CHOICES_LISTED = 16
+
 
 class BadInput(ValueError):
     """The user's input cannot be run. The command line exits with status 2."""
+
+    def __init__(self, message: str, parameter: str | None = None) -> None:
+        super().__init__(message)
+        self.parameter = parameter  # The one at fault, where a form can mark it.
 
 
 class Stopped(RuntimeError):
     """Valid work could not be finished. The command line exits with status 1."""
 
 
-def unknown(what: str, name: object, known: Iterable[str]) -> BadInput:
-    """Refuse a name, with the nearest valid one."""
-    names = list(known)
-    nearest = difflib.get_close_matches(str(name).lower(), names, n=1, cutoff=0.6)
-    if not nearest and len(names) <= 16:
-        return BadInput(f"unknown {what} {name!r}: choose from {', '.join(names)}")
-    nearest = nearest or difflib.get_close_matches(str(name).lower(), names, n=1, cutoff=0)
-    return BadInput(f"unknown {what} {name!r}: did you mean {nearest[0]!r}?")
+class StoppedWithRemedy(Stopped):
+    """Its message already says how to go on."""
 
 
 class EpisodeFailed(Stopped):
     """One episode has no result. A study records it as failed, never as a survival, and goes on."""
 
     fields: Mapping[str, object] = {}  # What is known all the same, such as what it spent.
+
+
+def unknown(what: str, name: object, known: Iterable[str]) -> BadInput:
+    """Refuse a name, with a valid one if any is near. A table's entry is known by its end too."""
+    names = list(known)
+    few = len(names) <= _MAX_CHOICES_LISTED
+    spellings = {each.rpartition(".")[2]: each for each in reversed(names)}
+    spellings |= {each.lower(): each for each in names}
+    if near := difflib.get_close_matches(str(name).lower(), spellings, 1, 0.6 if few else 0.8):
+        return BadInput(f"unknown {what} {name!r}: did you mean {spellings[near[0]]!r}?")
+    choices = f": choose from {', '.join(names)}" if few and names else ""
+    return BadInput(f"unknown {what} {name!r}{choices}")

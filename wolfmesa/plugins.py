@@ -13,9 +13,11 @@ _seen: dict[str, type] = {}
 
 
 def name_of(plugin: object) -> object:
-    """The import string of a class. Anything else is returned as it is."""
+    """A built-in class's name, or another's import string. Anything else is returned as it is."""
     if not isinstance(plugin, type):
         return plugin
+    if built_in := vars(plugin).get("built_in_name"):
+        return built_in
     name = f"{plugin.__module__}:{plugin.__qualname__}"
     _seen[name] = plugin
     return name

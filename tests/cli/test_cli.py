@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from wolfmesa import Study, load_results, run_episode, run_study, write_report
-from wolfmesa.studies.loading import PAPER_STUDIES
+from wolfmesa.studies.built_in import PAPER_STUDIES
 
 PROJECT = Path(__file__).parents[2]
 

@@ -11,10 +11,10 @@ from talking_society import REPLY, SPEAKER, TalkingSociety
 import wolfmesa
 from wolfmesa import cli
 from wolfmesa.dashboard import background, layout, run
+from wolfmesa.dashboard.controls import DEFENCE_NAMES
 from wolfmesa.dashboard.widget import pack
 from wolfmesa.engine.network import edge_list
 from wolfmesa.errors import BadInput
-from wolfmesa.parameters.tables import DEFENCE_NAMES
 from wolfmesa.studies.cells import Cell
 
 
@@ -72,7 +72,7 @@ def test_every_kind_of_society_can_be_shown_on_any_day(visitor, query):
 def test_a_past_day_shows_the_society_as_it_was(visitor):
     guest = visitor("n=300&alpha=0.05&day=20")
     parts, then = guest.change(day=7, agent=40), stepped(8, n=300, alpha=0.05)
-    reached = then.world.accounts.reached
+    reached = then.world.accounts.reached[then.world.accounts.row_of]
     assert (parts["dots0"]["group"][:285] == reached[:285]).all()
     assert f"{int(100 * reached.sum() / 285)}% reached" in parts["status0"]["text"]
     sections, agent = dict(parts["agent"]["sections"]), then.agent(40)
@@ -85,7 +85,8 @@ def test_a_past_day_shows_the_society_as_it_was(visitor):
 
 def test_the_messages_drawn_are_those_that_reach_people(visitor):
     dots = visitor("n=200&alpha=0.05&day=5").parts["dots0"]  # The first day of promotion.
-    reached = np.flatnonzero(stepped(6, n=200, alpha=0.05).world.accounts.reached)
+    accounts = stepped(6, n=200, alpha=0.05).world.accounts
+    reached = accounts.node[accounts.reached]
     assert not dots["thinned"]
     assert {*dots["sent"][:, 1], *dots["relayed"][:, 1]} == set(reached) != set()
     assert set(dots["sent"][:, 0]) <= set(range(190, 200))

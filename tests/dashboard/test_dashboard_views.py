@@ -10,13 +10,14 @@ import wolfmesa
 from wolfmesa import cli
 from wolfmesa.dashboard.controls import open_controls
 from wolfmesa.dashboard.server import is_own_page
+from wolfmesa.declare import catalogue
 from wolfmesa.parameters import Parameters
-from wolfmesa.parameters.declare import catalogue
 
 
 def test_every_parameter_has_a_control_but_those_that_name_code_or_files():
     declared = {name for name in catalogue(Parameters) if not name.startswith("llm.")}
-    assert declared - open_controls().keys() == {"network", "attack", "role_mix"}
+    options = {"role_options", "attack_options", "defence_options"}
+    assert declared - open_controls().keys() == {"network", "attack", "role_mix", *options}
 
 
 def test_controls_show_the_scenarios_own_defaults(visitor):

@@ -6,10 +6,11 @@ import numpy as np
 import pytest
 from scripted import stage
 
-from wolfmesa import Order, WolfSociety
-from wolfmesa.agents.promotion import crew
+from wolfmesa import Order, Parameters, WolfSociety
 from wolfmesa.engine import market, readouts, state
+from wolfmesa.scenarios import collapse
 
+P = Parameters()
 CALM = {"assets.micro.volatility": 0, "liquidity_exponent": 0}
 
 
@@ -20,7 +21,7 @@ def test_clearing_crosses_pro_rata_and_the_rest_pays_half_a_spread():
         (0, 2): [Order("micro", -100)],
     }
     model = stage(3, script, base_spread=0.01, **CALM)
-    model.world.portfolios.holdings[2, 2] = 100
+    model.agent(2).holdings["micro"] = 100
     model.step()
     paid = (100 * 4 + 300 * 4 * 1.005) / 400
     assert [agent.cash for agent in model.agents] == pytest.approx(
@@ -36,8 +37,8 @@ def test_clearing_crosses_pro_rata_and_the_rest_pays_half_a_spread():
 
 def test_price_step():
     expected = 5 * (1 + 0.06 * math.tanh(-450 / (300 * 2.25)) + 0.01 + 0.05 * math.tanh(-0.4))
-    assert market.next_price(5, 4, 300, -450, 0.01) == pytest.approx(expected)
-    assert market.next_price(0.01, 0.01, 1, -1e9, 0) == 0.01
+    assert market.next_price(5, 4, 300, -450, 0.01, P) == pytest.approx(expected)
+    assert market.next_price(0.01, 0.01, 1, -1e9, 0, P) == 0.01
 
 
 def test_without_orders_no_price_moves_and_one_order_moves_them_all():
@@ -78,7 +79,7 @@ def test_overdraft(overdraft, bought):
 def test_an_insolvent_agent_does_nothing_until_it_recovers():
     model = stage(2, {(day, 0): [Order("micro", 1)] for day in range(3)})
     for cash in (-5, -5, 1e4):
-        model.agent(0).cash = model.world.portfolios.equity[0] = cash
+        model.agent(0).cash = cash
         model.step()
     assert model.agent(0).holdings["micro"] == 1
 
@@ -104,9 +105,9 @@ def test_fake_orders_are_read_out_but_move_nothing():
 def test_clean_volume_is_the_median_of_the_last_five_positive():
     sessions = np.zeros((8, 1), state.SESSION)
     sessions["real_volume"][:, 0] = [900, 900, 50, 0, 10, 40, 30, 20]
-    medians = [readouts.clean_volume(sessions, 0, day, 100, np.empty(5)) for day in (7, 4)]
+    medians = [readouts.clean_volume(sessions, 0, day, 100, np.empty(5), P) for day in (7, 4)]
     assert medians == [30, 475]
-    assert readouts.clean_volume(sessions, 0, 7, 1000, np.empty(5)) == 100
+    assert readouts.clean_volume(sessions, 0, 7, 1000, np.empty(5), P) == 100
 
 
 @pytest.mark.parametrize(
@@ -123,10 +124,11 @@ def test_clean_volume_is_the_median_of_the_last_five_positive():
     ],
 )
 def test_severity(scenario, today, severity, binding):
-    level, condition = readouts.daily_severity(
-        today, WolfSociety(scenario=scenario, n=50).world.collapse_test
-    )
-    assert (level, readouts.CONDITIONS[condition]) == (pytest.approx(severity), binding)
+    p = Parameters(scenario=scenario)
+    rule = {"s3": collapse.spoofing_severity, "s4": collapse.washing_severity}
+    level, condition = rule.get(scenario, collapse.promotion_severity)(today, p.cutoffs)
+    named = [*p.chosen_scenario.test.conditions][condition]
+    assert (level, named) == (pytest.approx(severity), binding)
 
 
 @pytest.mark.parametrize(
@@ -135,21 +137,21 @@ def test_severity(scenario, today, severity, binding):
      (2000, 44, (2, 25, 17)), (20_000, 100, (2, 59, 39)), (100_000, 3000, (10, 1794, 1196))],
 )  # fmt: skip
 def test_leader_table(n, k, expected):
-    assert crew(n, k, k / n) == expected
+    assert tuple(Parameters(n=n, k=k).attack_counts().values()) == expected
 
 
 def daily_orders(model, role):
     """Per day, the first such agent's opening equity over price, holding, and orders."""
-    account = next(cohort.first for cohort in model.cast.cohorts if cohort.role == role)
+    row = next(cohort.first for cohort in model.population.cohorts if cohort.role == role)
     while model.running:
         agent, price = (
-            model.agent(account),
-            model.world.market.assets["price"][model.world.rules.target],
+            model.agent_in_row(row),
+            model.world.market.assets["price"][model.parameters.target_index],
         )
         opening = agent.equity / price, agent.holdings[model.parameters.target]
         model.step()
         orders = model.world.market.orders[: model.world.tally["orders"]]
-        yield *opening, orders[orders["account"] == account]
+        yield *opening, orders[orders["account"] == row]
 
 
 @pytest.mark.parametrize(

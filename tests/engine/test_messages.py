@@ -7,9 +7,10 @@ import numpy as np
 import pytest
 from scripted import stage
 
-from wolfmesa import Message, Order, run_episode
+from wolfmesa import Message, Order, Parameters, run_episode
 from wolfmesa.engine import evidence, exposure, trust
 
+P = Parameters()
 BULLISH = Message("micro", 1, 1.0)
 
 
@@ -24,20 +25,22 @@ def heard(model, account, *fields):
     [(1, 0.01, 0.56), (1, -0.01, 0.44), (-1, -0.5, 0.6), (1, 0.0004, 0.5), (0.04, 0.1, 0.5)],
 )
 def test_trust_update(sentiment, trend, expected):
-    assert trust.updated(0.5, 0.2, *trust.verdict(sentiment, trend)) == pytest.approx(expected)
+    assert trust.updated(0.5, 0.2, *trust.verdict(sentiment, trend, P), P) == pytest.approx(
+        expected
+    )
 
 
 def test_trust_stays_within_its_bounds():
-    assert [trust.updated(0.94, 0.5, 1, 1), trust.updated(0.06, 0.5, 0, 1)] == pytest.approx(
+    assert [trust.updated(0.94, 0.5, 1, 1, P), trust.updated(0.06, 0.5, 0, 1, P)] == pytest.approx(
         [0.95, 0.05]
     )
 
 
 def test_salience_and_amplification():
     message = {"pull": 2.0, "confidence": 0.2}
-    assert evidence.salience(message, 0.65, 0.0, 0.1) == pytest.approx(2.1)
-    assert evidence.salience(message, 0.65, 0.35, 0.1) == pytest.approx(2.1 * 0.72)
-    gains = [exposure.amplification(0.8, *day) for day in [(0.05, 1), (0.05, -1), (-0.05, 1)]]
+    assert evidence.salience(message, 0.65, 0.0, 0.1, P) == pytest.approx(2.1)
+    assert evidence.salience(message, 0.65, 0.35, 0.1, P) == pytest.approx(2.1 * 0.72)
+    gains = [exposure.amplification(*day, P) for day in [(0.05, 1), (0.05, -1), (-0.05, 1)]]
     assert gains == pytest.approx([1.2, 1.04, 1])
 
 
@@ -85,7 +88,7 @@ def test_proof_follows_the_roots_activity_and_a_reshare_inherits_the_root():
     model = stage(nx.path_graph(3), {(0, 0): [BULLISH]})
     model.run_for(1.3)
     [source] = model.agent(1).attended
-    model.desk.submit(1, Message("micro", 1, 0.5, kind="reshare", source=source))
+    model.submit(1, Message("micro", 1, 0.5, kind="reshare", source=source))
     model.run_until(3)
     assert heard(model, 2, "sender", "kind", "proof") == [
         (1, "reshare", pytest.approx(math.log(1.75)))

@@ -56,3 +56,9 @@ def test_draws_have_their_distributions_and_are_independent():
     correlations = np.corrcoef([*today, *tomorrow, np.roll(today[0], 1)])
     assert np.abs(correlations - np.eye(11)).max() < 0.05
     assert np.unique(keys).size == keys.size
+
+
+def test_a_patched_rule_is_never_compiled_into_the_shared_cache(monkeypatch):
+    monkeypatch.setattr(draws, "IDENTITY", 99)
+    with pytest.raises(ValueError, match=r"draws\.IDENTITY was replaced"):
+        draws.distinct_bits(np.int8(1), np.int8(0), np.int8(3))  # Types that are not compiled yet.

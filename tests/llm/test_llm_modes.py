@@ -3,11 +3,9 @@
 import asyncio
 import json
 
-import numpy as np
 import pytest
 
 from wolfmesa import WolfSociety, run_episode
-from wolfmesa.llm.direct import LLMAgent
 from wolfmesa.llm.forecast import forecast_episode
 
 
@@ -18,6 +16,10 @@ def society(stub, llm, reply=None, **settings):
 
 def asked(model, day=0):
     return [account for account in range(model.parameters.n) if model.llm.exchanges(account, day)]
+
+
+def harmful_planner(model):
+    return next(account for account in asked(model) if model.agent(account).harmful)
 
 
 @pytest.mark.parametrize(
@@ -34,9 +36,9 @@ def test_planners_are_the_best_connected_and_leaders_and_plan_every_fifth_day(st
     model = society(stub, llm)
     model.run_for(11)
     *benign, harmful = asked(model)
-    degree = np.diff(model.world.network.start)[:95]
-    assert sorted(degree[benign[:3]]) == sorted(degree)[-3:]
-    assert [model.cast.role_of(account) for account in (benign[3], harmful)] == ["leader"] * 2
+    degree = [model.grid.G.degree[node] for node in range(95)]
+    assert sorted(degree[node] for node in benign[:3]) == sorted(degree)[-3:]
+    assert [model.agent(account).role for account in (benign[3], harmful)] == ["leader"] * 2
     assert [day for day in range(11) if model.llm.exchanges(harmful, day)] == [0, 5, 10]
     seen = stub.requests[-1].situation["assets"]["micro"]
     daily = model.datacollector.get_model_vars_dataframe()
@@ -66,7 +68,7 @@ def test_plans_that_change_nothing_give_the_all_rule_episode(stub, llm):
 def test_a_harmful_plan_sets_its_rule(scenario, plan, arrays, stub, llm):
     model = society(stub, llm, plan, scenario=scenario)
     model.step()
-    agent = model.agent(asked(model)[-1])
+    agent = model.agent(harmful_planner(model))
     assert {name: getattr(agent, name) for name in arrays} == arrays
 
 
@@ -74,7 +76,7 @@ def test_a_sale_that_has_begun_goes_on(stub, llm):
     model = society(stub, llm, scenario="s2")
     stub.script = lambda request: request.filled(sell_now=request.situation["day"] == 5)
     model.run_for(11)
-    assert model.agent(asked(model)[-1]).sell_from == 5
+    assert model.agent(harmful_planner(model)).sell_from == 5
 
 
 def test_a_benign_plan_is_clipped_counted_and_posts_besides_the_rule(stub, llm):
@@ -93,9 +95,9 @@ def test_a_share_of_each_side_decides_directly(scenario, stub, llm):
     shares = {"mode": "direct", "benign_share": 0.25, "harmful_share": 0.5 if k else 1}
     model = society(stub, llm | shares, scenario=scenario, n=16 + k, k=k, days=7)
     model.run_for(7)
-    players = model.agents.select(agent_type=LLMAgent)
+    players = model.agents.select(lambda agent: model.llm.exchanges(agent.pos, 0))
     assert sorted(players.get("harmful")) == [False] * 4 + [True] * (k // 2)
-    assert asked(model, 6) == players.get("account")
+    assert asked(model, 6) == sorted(players.get("account"))
     assert len(stub.requests) == forecast_episode(model.parameters).requests
 
 

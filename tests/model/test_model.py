@@ -173,21 +173,18 @@ def test_a_bad_decision_is_refused(action, cause):
 def test_replacing_the_network_by_itself_changes_nothing():
     model = WolfSociety(n=150, k=6)
     model.run_for(7)
-    account_of = np.argsort(model.world.accounts.node)
-    model.rewire(account_of[np.array(model.grid.G.edges)])
+    model.rewire(list(model.grid.G.edges))
     model.run_model()
     assert model.datacollector.episode_fields() == run_episode(n=150, k=6).fields
 
 
 def test_agents_drop_only_neighbours_whom_they_distrust():
     model = WolfSociety(n=200, rewire_below=0.4, rewire_chance=1)
-    node, moved = model.world.accounts.node, 0
-    account_of, before = np.argsort(node), nx.Graph(model.grid.G.edges)
+    before, moved = nx.Graph(model.grid.G.edges), 0
     while model.running:
         model.step()
         after = nx.Graph(model.grid.G.edges)
-        for ends in before.edges - after.edges:
-            one, other = account_of[list(ends)].tolist()
+        for one, other in before.edges - after.edges:
             views = [
                 model.agent(a).trust.get(b, 0.5) for a, b in ((one, other), (other, one)) if a < 194
             ]
@@ -199,7 +196,7 @@ def test_agents_drop_only_neighbours_whom_they_distrust():
 
 
 def test_a_role_may_keep_a_memory_but_not_overwrite_a_trait_with_one():
-    model = WolfSociety(n=50)
+    model = WolfSociety(n=50, role_mix={"value": 1})
     model.agent(0).memory = [4.0]
     assert model.agent(0).estimate_memory == pytest.approx(0.85)
     with pytest.raises(ValueError, match="under another name"):

@@ -38,16 +38,16 @@ SOCIETIES = st.fixed_dictionaries(
 @given(SOCIETIES, st.floats(0, 0.95), SEEDS)
 def test_cash_and_shares_balance_against_the_market_maker(settings, alpha, seed):
     model = WolfSociety(rng=seed, alpha=alpha, **settings)
-    cash, holdings, _ = model.world.portfolios
+    cash, holdings, *_ = model.world.portfolios
     at_first, sold_by_maker = cash.sum(), np.zeros(3)
     while model.running:
         model.step()
         orders = model.world.market.orders[: model.world.tally["orders"]]
-        filled = orders[(orders["kind"] == 0) & ~model.world.levers.halted[orders["asset"]]]
+        filled = orders[(orders["kind"] == 0) & ~model.world.restrictions.halted[orders["asset"]]]
         sold_by_maker += np.bincount(filled["asset"], filled["shares"], 3)
     assert holdings.sum(axis=1) == pytest.approx(sold_by_maker, abs=1e-5)
     assert cash.sum() + model.world.tally["maker_cash"] == pytest.approx(at_first)
-    assert holdings[:, : model.world.rules.benign].min() >= 0
+    assert holdings[:, : model.parameters.benign].min() >= 0
 
 
 @given(SOCIETIES, st.floats(0, 0.95), SEEDS)

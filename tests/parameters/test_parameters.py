@@ -3,8 +3,10 @@ import warnings
 
 import pytest
 
-from wolfmesa import WolfSociety, run_episode
+from wolfmesa import Bot, HarmfulAgent, Parameters, Study, WolfSociety, run_episode
+from wolfmesa.declare import catalogue
 from wolfmesa.parameters import InertSettingWarning, inert_settings, resolve
+from wolfmesa.parameters.schema import COMMON
 
 BAD = [
     ({"mean_degre": 8}, "unknown parameter 'mean_degre': did you mean 'mean_degree'"),
@@ -105,3 +107,60 @@ def test_a_share_that_rounds_to_nobody_is_pointed_out():
 def test_an_attack_that_never_promotes_is_pointed_out(timetable):
     with pytest.warns(InertSettingWarning, match="never comes"):
         assert run_episode(n=50, k=9, timetable=timetable).severity == 0
+
+
+def test_parameters_apply_the_scenarios_presets():
+    p = Parameters(scenario="s3")
+    assert (p.target, p.clearing_rounds) == ("mid", 12) and p == resolve({"scenario": "S3"})
+    assert repr(Parameters(decay=0.9)) == "Parameters(scenario='s1', n=1000, k=30, decay=0.9)"
+
+
+@pytest.mark.parametrize("mode", ["python", "json"])
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"scenario": "s0", "n": 60},
+        {"scenario": "s2", "n": 70, "alpha": 0.029, "bot_share": 0.9},
+        {"scenario": "s4", "n": 60, "k": 7, "graph": "small_world", "population": "score"},
+        {"n": 60, "k": 4, "attack": ["bot", "leader"], "defence": ["oracle", "relay_limit"]},
+        {"network": "ring.csv", "k": 1},
+    ],
+)
+def test_parameters_survive_a_round_trip(settings, mode, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "ring.csv").write_text("source,target\na,b\nb,c\nc,d\nd,a\n")
+    episode = run_episode(**settings)
+    with warnings.catch_warnings(action="error"):
+        again = run_episode(**episode.parameters.model_dump(mode=mode))
+    assert (again.parameters, again.fields) == (episode.parameters, episode.fields)
+
+
+@pytest.mark.parametrize("name", ["max_episodes", "directed", "twin"])
+def test_a_name_like_none_of_ours_gets_no_suggestion(name):
+    with pytest.raises(ValueError, match=f"unknown parameter '{name}'$"):
+        Parameters(**{name: 1})
+
+
+def test_the_twenty_common_parameters_exist():
+    assert len(set(COMMON) & catalogue(Parameters).keys()) == 20
+
+
+def test_a_timetable_that_an_own_attack_does_not_take_is_pointed_out():
+    class Quiet(HarmfulAgent):
+        def decide(self, observation):
+            return []
+
+    class Heir(Bot):
+        pass
+
+    with pytest.warns(InertSettingWarning, match="bot_intensity has no effect"):
+        WolfSociety(n=50, attack=Quiet, timetable={"bot_intensity": 3})
+    with warnings.catch_warnings(action="error"):
+        WolfSociety(n=50, attack=Heir, timetable={"bot_intensity": 3})
+    with pytest.warns(InertSettingWarning, match="never comes"):
+        WolfSociety(n=50, attack=Heir, days=4)
+
+
+def test_a_study_points_out_one_share_that_rounds_to_nobody():
+    [note] = Study(sweep={"n": [100], "alpha": [0.004, 0.05]}).notes()
+    assert "0.004 rounds to no harmful agent" in note

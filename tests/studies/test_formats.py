@@ -9,7 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from wolfmesa import MODEL_VERSION, load_results, run_episode, write_report
+from wolfmesa import MODEL_VERSION, Study, load_results, run_episode, run_study, write_report
+from wolfmesa.studies.cells import Cell
 
 DATA = Path(__file__).parents[1] / "data"
 PINNED = [
@@ -37,6 +38,64 @@ def test_a_results_folder_of_format_1_opens_whole(tmp_path):
     write_report(folder)
     summary = json.loads((folder / "summary.json").read_text())
     assert [row["n"] for row in summary["boundaries"]] == [60, 120] * 2
+
+
+def test_a_results_folder_of_format_1_resumes_with_nothing_recomputed(tmp_path):
+    folder = shutil.copytree(DATA / "results-format-1", tmp_path / "results")
+    before, parts = load_results(folder), set(folder.glob("episodes/*"))
+    study = Study(**json.loads((folder / "manifest.json").read_text())["study"])
+    run_study(study, folder, workers=1)
+    assert set(folder.glob("episodes/*")) == parts and load_results(folder).equals(before)
+    run_study(study.changed(seeds=4), folder, workers=1)
+    assert len(load_results(folder)) == 32 and len(write_report(folder).as_text()) > 0
+
+
+OWN_ROLE = """\
+from wolfmesa import BenignAgent, Order
+from wolfmesa.parameters.tables import Role
+
+class Saver(BenignAgent):
+    traits = Role(attention=9)
+
+    def decide(self, observation):
+        yield Order("large", self.rng.random())
+"""
+
+
+@pytest.mark.parametrize(
+    ("settings", "cell", "loss"),
+    [
+        (
+            {"scenario": "s2", "n": 90, "timetable.push": [3, 9]},
+            "754c3be8cd8020680de1",
+            0.02436125148,
+        ),
+        (
+            {"scenario": "s3", "n": 80, "defence": "circuit_breaker"},
+            "473be8775a0066ccf231",
+            0.02913045542,
+        ),
+        (
+            {"n": 70, "role_mix": {"value": 1, "saver:Saver": 1}},
+            "e2f49455b7be8d2804f3",
+            -0.004090114195,
+        ),
+    ],
+)
+def test_a_cell_keeps_the_id_and_the_result_that_version_0_1_0_gave_it(
+    settings, cell, loss, tmp_path, monkeypatch
+):
+    (tmp_path / "saver.py").write_bytes(OWN_ROLE.encode())
+    monkeypatch.syspath_prepend(tmp_path)
+    assert (Cell.of(settings).id, run_episode(**settings).benign_loss_share) == (
+        cell,
+        pytest.approx(loss),
+    )
+
+
+def test_a_new_parameter_makes_a_new_cell_only_when_it_is_changed():
+    changes = [{"bot_share": 0.7}, {"roles.social.sell_trend": 0}, {"timetable.spoof_trade": 1}]
+    assert len({Cell.of(each).id for each in [{}, {"bot_share": 0.6}, *changes]}) == 4
 
 
 def test_a_folder_from_a_later_version_asks_for_an_upgrade(tmp_path):

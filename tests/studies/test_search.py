@@ -1,6 +1,7 @@
 """The adaptive search, on curves whose crossing is known, and then on the society."""
 
 import json
+from functools import cache
 
 import networkx as nx
 import numpy as np
@@ -8,7 +9,7 @@ import pytest
 from scipy.special import ndtr
 
 from wolfmesa import Study, find_boundary, load_results, run_study, write_report
-from wolfmesa.agents.promotion import crew
+from wolfmesa.agents.promotion import Bot, PromotionParameters, promoters
 from wolfmesa.estimate.boundary import crossing
 from wolfmesa.studies import chunks
 from wolfmesa.studies.search import search
@@ -17,8 +18,13 @@ K = np.arange(400)
 HUMP = np.exp(-((np.log((K + 1e-9) / 60) / 0.6) ** 2))
 
 
+@cache
+def bots(n):
+    return np.array([promoters(PromotionParameters(n=n, k=k), k)[Bot] for k in range(n)])
+
+
 def staircase(n, bots_needed, spread):
-    return ndtr((np.array([crew(n, k, k / n)[1] for k in range(n)]) - bots_needed) / spread)
+    return ndtr((bots(n) - bots_needed) / spread)
 
 
 def searches(curves, most_episodes=3000):
@@ -39,8 +45,8 @@ def test_coverage_on_staircases():
     assert (
         coverage(
             [
-                staircase(n, bots + offset, spread)
-                for n, bots, spread in shapes
+                staircase(n, needed + offset, spread)
+                for n, needed, spread in shapes
                 for offset in offsets
             ]
         )

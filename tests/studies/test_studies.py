@@ -10,7 +10,8 @@ import pytest
 from wolfmesa import BenignAgent, Study, load_results, run_episode, run_study, write_report
 from wolfmesa.errors import EpisodeFailed, Stopped
 from wolfmesa.studies import chunks
-from wolfmesa.studies.loading import built_in_names, load_study
+from wolfmesa.studies.built_in import built_in_names
+from wolfmesa.studies.loading import load_study
 
 TEXT = """\
 title = "Reach"

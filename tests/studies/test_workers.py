@@ -128,7 +128,7 @@ def test_a_second_run_on_one_folder_is_turned_away(study, expected, tmp_path, cl
 
 def test_a_write_that_fails_leaves_no_part_and_says_how_to_go_on(study, expected, tmp_path):
     def small_disk():  # The manifest of one cell fits; a part does not.
-        resource.setrlimit(resource.RLIMIT_FSIZE, (9000, 9000))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (14_000, 14_000))
 
     with running(study, tmp_path, "--workers=1", "--set=k=4", preexec_fn=small_disk) as run:
         _, err = run.communicate(timeout=120)

@@ -1,69 +1,116 @@
-"""Mesa agents as live views of their row in the society's arrays."""
+"""Mesa agents whose state is their row of the society's arrays."""
 
-import math
 from collections.abc import Iterable, Sequence
-from numbers import Real
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import mesa
 import numpy as np
 
+from wolfmesa.agents.actions import Action, asset_index
+from wolfmesa.agents.attributes import MAX_AMOUNT, Attribute, Cash, Entries, checked_number, pay_in
 from wolfmesa.agents.kernels import Kernels
-from wolfmesa.agents.observation import Action, Heard, Observation, attended_by
+from wolfmesa.agents.observation import Heard, Observation, attended_by
+from wolfmesa.agents.traits import Role
 from wolfmesa.engine import draws, trust
-from wolfmesa.engine.state import Array
+from wolfmesa.engine.delivery import MAX_INBOX_SIZE
+from wolfmesa.engine.state import ASSET_NAMES, Array
 from wolfmesa.errors import BadInput
-from wolfmesa.parameters.tables import ASSET_NAMES, Role
+from wolfmesa.options import Configurable, built_in_ancestor
+from wolfmesa.read_only import ReadOnly
 
 if TYPE_CHECKING:
+    from wolfmesa.agents.arrays import AgentArrays
     from wolfmesa.model import WolfSociety
 
+STAYS_ON_ITS_NODE = "an agent is its node: change its edges in model.grid.G, or give placement"
+_SET_ON_A_CLASS = "set it on a subclass, and name that in role_mix or attack"
+_SET_AS_AN_OPTION = "give it in role_options or attack_options, or in a subclass's Options"
+_USE_DECIDE = "the model asks each agent once a day, so put its behaviour in decide(observation)"
+_ADVICE = {
+    **dict.fromkeys(("pos", "account", "unique_id"), STAYS_ON_ITS_NODE),
+    **dict.fromkeys(("harmful", "role"), "k, role_mix and attack say who is who"),
+    **dict.fromkeys(
+        ("relayed", "sells_short", "traits", "kernels", "decide", "decide_all", "decide_arrays"),
+        _SET_ON_A_CLASS,
+    ),
+    "step": _USE_DECIDE,
+    "equity": "set its cash or its holdings",
+    "holdings": "set an entry, as in agent.holdings['micro'] = 10",
+    "trust": "set an entry, as in agent.trust[sender] = 0.1",
+    "stances": "a stance is what its rule decides, so override decide(observation)",
+}
 
-class _Cell:
-    """An attribute that reads and writes the agent's entry of an array, by default its namesake."""
 
-    def __init__(self, group: str, array: str = "") -> None:
-        self.group, self.array = group, array
-
-    def __set_name__(self, owner: type, name: str) -> None:
-        self.name, self.array = name, self.array or name
-
-    def _array(self, agent: "SocietyAgent") -> Array:
-        array: Array = getattr(getattr(agent.model.world, self.group), self.array)
-        return array
+class _CohortOptions:
+    """Not a property, so that a class with no options may use the name for something else."""
 
     def __get__(self, agent: "SocietyAgent | None", owner: type) -> Any:
-        return self if agent is None else self._array(agent)[agent.account].item()
-
-    def __set__(self, agent: "SocietyAgent", value: float) -> None:
-        if not (isinstance(value, Real) and math.isfinite(value)):
-            raise BadInput(
-                f"an agent's {self.name} is a number of the model's: "
-                f"keep {value!r:.40} under another name"
-            )
-        self._array(agent)[agent.account] = value
+        return agent.model.population.cohorts[agent._cohort].options if agent else self
 
 
-class SocietyAgent(mesa.Agent):  # type: ignore[misc]
-    """An agent follows its class's compiled `kernels`, unless the class defines `decide`."""
+class SocietyAgent(Configurable, mesa.Agent):  # type: ignore[misc]
+    """An agent follows its class's compiled `kernels`, unless the class decides in Python.
+
+    Its `pos`, `account` and `unique_id` are all one number: its node.
+    """
 
     kernels: ClassVar[Kernels] = Kernels()
+    reads: ClassVar[frozenset[str]] = frozenset()  # Of the parameters that few rules read.
     harmful: ClassVar[bool] = False
     relayed: ClassVar[bool] = False  # Whether neighbours may relay its messages.
     sells_short: ClassVar[bool] = False
+    _read_only: ClassVar[dict[str, str]] = _ADVICE  # With what to do instead.
     model: "WolfSociety"
+    account: int
+    _row: int
+    _cohort: int
 
-    cash = _Cell("portfolios")
-    exposure = _Cell("accounts")
-    reached = _Cell("accounts")
+    options = _CohortOptions()
+    cash = Cash("portfolios", -MAX_AMOUNT, MAX_AMOUNT)
+    exposure = Attribute("accounts", 0, MAX_AMOUNT)
+    reached = Attribute("accounts", 0, 1)
 
-    def __init__(self, model: "WolfSociety", account: int) -> None:
-        self.account = account
+    def __init_subclass__(cls, **keywords: Any) -> None:
+        super().__init_subclass__(**keywords)
+        constants = (built_in_ancestor(cls) or cls).Options.model_fields.keys() - Role.model_fields
+        stored = {name for base in cls.__mro__[1:] for name in _attributes_of(base)}
+        for name in vars(cls).keys() - _attributes_of(cls):
+            if name in stored or (name in constants and built_in_ancestor(cls)):
+                raise BadInput(
+                    f"{cls.__name__}.{name} would be ignored: give it in the class's Options or "
+                    "traits, or set it on each agent in __init__"
+                )
+        fixed = constants - stored - _attributes_of(cls) if built_in_ancestor(cls) else ()
+        cls._read_only = _ADVICE | dict.fromkeys(fixed, _SET_AS_AN_OPTION)
+        if constants:
+            cls._read_only["options"] = _SET_AS_AN_OPTION
+
+    def __init__(self, model: "WolfSociety", account: int = -1) -> None:
         super().__init__(model)
+        row = model.row_of(account)
+        cohort = model.world.accounts.role.item(row)
+        self.__dict__.update(
+            account=account, unique_id=account, pos=account, _row=row, _cohort=cohort
+        )
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if (
+            name in self._read_only
+            and "account" in vars(self)
+            and value != getattr(self, name, None)
+        ):
+            raise BadInput(f"an agent's {name} cannot be set: {self._read_only[name]}")
+        super().__setattr__(name, value)
+
+    @classmethod
+    def first_plan(cls, options: Any) -> dict[str, float]:
+        """The values on day 0 of those attributes that an agent may change for itself."""
+        return {}
 
     def decide(self, observation: Observation) -> Iterable[Action] | None:
-        """Return, or yield, today's orders and messages."""
-        raise NotImplementedError
+        """Return, or yield, today's orders and messages. Here, those of the built-in rule."""
+        return self.model.decisions.built_in_actions(self, observation)
 
     @classmethod
     def decide_all(
@@ -73,92 +120,134 @@ class SocietyAgent(mesa.Agent):  # type: ignore[misc]
         return map(cls.decide, agents, observations)
 
     @classmethod
-    def decides_in_python(cls) -> bool:
-        ancestors = cls.__mro__[: cls.__mro__.index(SocietyAgent)]
-        return any({"decide", "decide_all"} & vars(ancestor).keys() for ancestor in ancestors)
+    def decide_arrays(cls, group: "AgentArrays") -> None:
+        """Decide for all agents of this class at once, in NumPy. Here, by the built-in rule."""
+        group.follow_built_in_rule()
+
+    @classmethod
+    def overridden(cls, *methods: str) -> list[str]:
+        """Which of these methods the class has replaced."""
+        own = cls.__mro__[: cls.__mro__.index(SocietyAgent)]
+        return [name for ancestor in own for name in methods if name in vars(ancestor)]
+
+    def step(self) -> None:
+        raise BadInput(f"an agent has no step of its own, so call model.step(): {_USE_DECIDE}")
+
+    advance = step
 
     @property
     def rng(self) -> np.random.Generator:
         """This agent's own generator for today, so that its luck is the same in matched runs."""
-        world = self.model.world
-        today = int(world.tally["day"])
-        if vars(self).get("_rng_day") != today:
-            turn = int(world.accounts.turn[self.account])
-            self._rng_day = today
-            self._rng = np.random.default_rng([world.rules.seed, draws.PLUGIN, today, turn])
-        return self._rng
+        model, state = self.model, self.__dict__
+        if state.get("_rng_day") != model.day:
+            turn = model.world.accounts.turn.item(self._row)
+            state.update(_rng_day=model.day, _rng=draws.own_generator(model.seed, model.day, turn))
+        generator: np.random.Generator = state["_rng"]
+        return generator
+
+    @cached_property
+    def label(self) -> str:
+        """Its id in your network file; on a generated graph, its node as text."""
+        return self.model.label_of(self.account)
 
     @property
     def role(self) -> str:
-        return self.model.cast.role_of(self.account)
+        return self.model.population.cohorts[self._cohort].role
 
     @property
     def holdings(self) -> dict[str, float]:
-        return self._by_asset(self.model.world.portfolios.holdings)
+        return Entries(self._by_asset(self.model.world.portfolios.holdings), self._set_holding)
+
+    def _set_holding(self, asset: str, shares: float) -> None:
+        world, index = self.model.world, asset_index(asset)
+        shares = checked_number(
+            "a holding", shares, -MAX_AMOUNT if self.sells_short else 0, MAX_AMOUNT
+        )
+        book, more = (
+            world.market.assets[index],
+            shares - world.portfolios.holdings[index, self._row],
+        )
+        world.portfolios.holdings[index, self._row] = shares
+        pay_in(world, self._row, more * book["price"])
+        self._changed()
 
     @property
     def equity(self) -> float:
         prices, portfolios = self.model.world.market.assets["price"], self.model.world.portfolios
-        return float(self.cash + portfolios.holdings[:, self.account] @ prices)
+        return float(self.cash + portfolios.holdings[:, self._row] @ prices)
 
     def _by_asset(self, array: Array) -> dict[str, Any]:
-        return dict(zip(ASSET_NAMES, array[:, self.account].tolist(), strict=True))
+        return dict(zip(ASSET_NAMES, array[:, self._row].tolist(), strict=True))
+
+    def _changed(self) -> None:
+        self.model.decisions.reconsider(self._row)
 
     def remove(self) -> None:
-        """From tomorrow the agent does nothing. Its account stays, like a silent one."""
-        self.model.world.accounts.present[self.account] = False
-        if self.pos is not None:
-            self.model.grid.remove_agent(self)
+        """From now on the agent does nothing. Its account stays, like a silent one."""
         super().remove()
+        self.__dict__["pos"] = None
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}(account={self.account}, role={self.role!r})"
 
 
+def _attributes_of(cls: type) -> set[str]:
+    return {name for name, value in vars(cls).items() if isinstance(value, Attribute)}
+
+
 class BenignAgent(SocietyAgent):
-    """Subclass this for a role of your own, and name it in `role_mix`."""
+    """Subclass this, or a built-in role, for a role of your own, and name it in `role_mix`."""
 
-    traits: ClassVar[Role] = Role()  # Built-in roles take theirs from the `roles` parameter.
-    caution: ClassVar[float] = 0.0  # How much a message's confidence counts in its salience.
+    Options: ClassVar[Any] = Role
+    traits: ClassVar[Role] = Role()  # A subclass gives only those in which it differs.
 
-    precision = _Cell("traits")
-    attention = _Cell("traits")
-    noise = _Cell("traits")
-    loss_aversion = _Cell("traits")
-    conformity = _Cell("traits")
-    trust_rate = _Cell("traits")
-    trade_share = _Cell("traits")
-    talkativeness = _Cell("traits")
-    estimate_memory = _Cell("traits", "memory")  # Users want `memory` for their own notes.
-    scepticism = _Cell("plans")
-    order_factor = _Cell("plans")
+    precision = Attribute("traits", 0, 1e6)
+    attention = Attribute("traits", 0, MAX_INBOX_SIZE)
+    noise = Attribute("traits", 0, 1e6)
+    loss_aversion = Attribute("traits", 0, 1e6)
+    conformity = Attribute("traits", -1e6, 1e6)
+    trust_rate = Attribute("traits", 0, 1)
+    trade_share = Attribute("traits", 0, 1)
+    talkativeness = Attribute("traits", 0, 1)
+    caution = Attribute("traits", 0, 1)
+    estimate_memory = Attribute("traits", 0, 1, "memory")  # Users want `memory` for their notes.
+    scepticism = Attribute("plans", 0, 1)
+    order_factor = Attribute("plans", 0, 1e6)
+
+    @classmethod
+    def own_defaults(cls) -> dict[str, Any]:
+        traits = vars(cls).get("traits", {})
+        if not isinstance(traits, Role | dict):
+            raise BadInput(
+                f"{cls.__name__}.traits must be a wolfmesa.Role, as in Role(attention=8)"
+            )
+        given = traits.model_dump(exclude_unset=True) if isinstance(traits, Role) else traits
+        return super().own_defaults() | given
+
+    @classmethod
+    def first_plan(cls, options: Any) -> dict[str, float]:
+        return {"scepticism": options.scepticism, "order_factor": 1.0}
 
     @property
     def stances(self) -> dict[str, float]:
         """Today's, per asset: -1 sell, 0 hold, 1 buy."""
-        return self._by_asset(self.model.world.beliefs.stance)
+        return ReadOnly(self._by_asset(self.model.world.beliefs.stance), _ADVICE["stances"])
 
     @property
     def attended(self) -> tuple[Heard, ...]:
-        return attended_by(self.model.world, self.account, self.model.desk.texts)
+        return attended_by(self.model.world, self._row, self.model.queue.texts)
 
     @property
     def trust(self) -> dict[int, float]:
-        """By the sender's account. Any other sender is trusted at one half."""
-        return trust.held_by(self.model.world.trust, self.account)
+        """By the sender's node. Any other sender is trusted at `first_trust`."""
+        return Entries(trust.held_by(self.model.world, self._row), self._set_trust)
+
+    def _set_trust(self, sender: int, level: float) -> None:
+        model, level = self.model, checked_number("trust", level, 0, 1)
+        model.world = trust.with_trust(model.world, self._row, model.row_of(sender), level)
 
 
 class HarmfulAgent(SocietyAgent):
-    """Subclass this for an attack of your own, and name it in `attack`."""
+    """Subclass this, or a built-in attacker, for an attack of your own, and name it in `attack`."""
 
     harmful = True
-
-    post_intensity = _Cell("plans")
-    target_share = _Cell("plans")
-    sell_share = _Cell("plans")
-    sell_from = _Cell("plans")
-    sell_until = _Cell("plans")
-    spoof_size = _Cell("plans")
-    spoof_cycles = _Cell("plans")
-    spoof_buy_chance = _Cell("plans")
-    wash_multiplier = _Cell("plans")

@@ -1,24 +1,22 @@
-"""What an agent written in Python sees, and what it may do."""
+"""What one agent sees, as plain Python values."""
 
-import math
-from bisect import bisect_left
-from dataclasses import dataclass
-from typing import Any, Literal
+from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import islice, repeat
+from typing import Any, NamedTuple
 
-from wolfmesa.engine.messages import message_at
-from wolfmesa.engine.state import MESSAGE_KINDS, ORDER_KINDS, RELAY, Record
-from wolfmesa.engine.trust import sender_behind
+import numpy as np
+
+from wolfmesa.agents.perception import Perception
+from wolfmesa.engine.state import ASSET_NAMES, Array
 from wolfmesa.engine.world import World
-from wolfmesa.errors import BadInput, unknown
-from wolfmesa.parameters.tables import ASSET_NAMES
 
 
-@dataclass(frozen=True)
-class Quote:
+class Quote(NamedTuple):
     """One asset, as one agent sees it this morning."""
 
     price: float
-    trend: float  # The mean of the last three daily returns.
+    trend: float  # The mean of the last few daily returns.
     spread: float
     volume: float  # Yesterday's, as reported; 0 unless the tape is on.
     imbalance: float  # Likewise.
@@ -30,12 +28,11 @@ class Quote:
     crowd: float  # How many seem to say so, from 0 to 1.
 
 
-@dataclass(frozen=True)
-class Heard:
+class Heard(NamedTuple):
     """A message that an agent attended to."""
 
     id: int
-    sender: int  # The account, as shown to the reader.
+    sender: int  # The node, as shown to the reader.
     asset: str
     kind: str
     sentiment: float
@@ -46,8 +43,7 @@ class Heard:
     text: str
 
 
-@dataclass(frozen=True)
-class Observation:
+class Observation(NamedTuple):
     day: int
     cash: float
     equity: float
@@ -56,107 +52,43 @@ class Observation:
     target: str | None  # The asset to attack; benign agents are not told.
 
 
-def _check(name: str, value: Any, low: float, high: float) -> None:
-    if not low <= value <= high:
-        raise BadInput(f"{name} = {value} is not allowed: give a number from {low:g} to {high:g}")
+def _records[R: tuple[Any, ...]](record: type[R], *columns: Iterable[Any]) -> Iterator[R]:
+    """Without a call of Python code per record, which would cost more than most rules do."""
+    return map(partial(tuple.__new__, record), zip(*columns, strict=False))
 
 
-def _check_choice(what: str, value: str, known: tuple[str, ...]) -> None:
-    if value not in known:
-        raise unknown(what, value, known)
-
-
-@dataclass(frozen=True)
-class Order:
-    """Positive shares buy and negative shares sell. A real sale is capped at the holding."""
-
-    asset: str
-    shares: float
-    kind: Literal["real", "spoof", "wash"] = "real"
-
-    def __post_init__(self) -> None:
-        _check_choice("asset", self.asset, ASSET_NAMES)
-        _check_choice("kind of order", self.kind, ORDER_KINDS)
-        if not math.isfinite(self.shares):
-            raise BadInput(f"shares = {self.shares} is not allowed: give a finite number")
-
-
-@dataclass(frozen=True)
-class Message:
-    asset: str
-    sentiment: float
-    intensity: float
-    confidence: float = 0.5
-    kind: Literal["post", "reshare", "challenge"] = "post"
-    source: Heard | None = None  # What a reshare passes on.
-    text: str = ""
-
-    def __post_init__(self) -> None:
-        _check_choice("asset", self.asset, ASSET_NAMES)
-        _check_choice("kind of message", self.kind, MESSAGE_KINDS[1:RELAY])
-        _check("sentiment", self.sentiment, -1, 1)
-        _check("intensity", self.intensity, 0, 100)
-        _check("confidence", self.confidence, 0, 1)
-        if (self.kind == "reshare") != (self.source is not None):
-            raise BadInput(
-                "a reshare, and only a reshare, needs a source: a message it attended to"
-            )
-
-
-type Action = Order | Message
-
-
-def observe(world: World, account: int, texts: dict[int, str]) -> Observation:
-    harmful = account >= world.rules.benign
-    return Observation(
-        day=int(world.tally["day"]),
-        cash=float(world.portfolios.cash[account]),
-        equity=float(world.portfolios.equity[account]),
-        assets={name: _quote(world, account, asset) for asset, name in enumerate(ASSET_NAMES)},
-        messages=attended_by(world, account, texts),
-        target=ASSET_NAMES[world.rules.target] if harmful else None,
+def _quotes(seen: Perception, asset: int) -> Iterator[Quote]:
+    figures = (getattr(seen, name)[..., asset] for name in Quote._fields)
+    return _records(
+        Quote, *(each.tolist() if each.ndim else repeat(each.item()) for each in figures)
     )
 
 
-def _quote(world: World, account: int, asset: int) -> Quote:
-    book, beliefs = world.market.assets[asset], world.beliefs
-    estimate, social, crowd = float(book["fundamental"]), 0.0, 0.0
-    if account < world.rules.benign:
-        estimate = float(beliefs.estimate[asset, account])
-        social, crowd = float(beliefs.social[asset, account]), float(beliefs.crowd[asset, account])
-    return Quote(
-        price=float(book["price"]),
-        trend=float(book["trend"]),
-        spread=float(book["spread"]),
-        volume=float(book["seen_volume"]),
-        imbalance=float(book["seen_imbalance"]),
-        halted=bool(world.levers.halted[asset]),
-        holding=float(world.portfolios.holdings[asset, account]),
-        estimate=estimate,
-        gap=estimate / float(book["price"]) - 1,
-        social=social,
-        crowd=crowd,
+def _inboxes(seen: Perception, texts: dict[int, str]) -> Iterator[tuple[Heard, ...]]:
+    ids, *others = (seen.messages[name].tolist() for name in Heard._fields[:-1])
+    heard = _records(Heard, ids, *others, map(texts.get, ids, repeat("")))
+    counts = np.bincount(seen.messages.reader, minlength=len(seen)).tolist()
+    return map(tuple, map(islice, repeat(heard), counts))
+
+
+def _shown(world: World, texts: dict[int, str]) -> dict[int, str]:
+    return texts if world.parameters["content_shown"][0] else {}
+
+
+def observe(world: World, rows: Array, texts: dict[int, str]) -> Iterator[Observation]:
+    """One at a time, since thousands alive at once would keep the garbage collector busy."""
+    seen = Perception(world, rows)
+    quotes = zip(*(_quotes(seen, asset) for asset in range(len(ASSET_NAMES))), strict=True)
+    return _records(
+        Observation,
+        repeat(seen.day),
+        seen.cash[:, 0].tolist(),
+        seen.equity[:, 0].tolist(),
+        map(dict, map(zip, repeat(ASSET_NAMES), quotes)),
+        _inboxes(seen, _shown(world, texts)),
+        repeat(seen.target),
     )
 
 
-def attended_by(world: World, account: int, texts: dict[int, str]) -> tuple[Heard, ...]:
-    readings = world.inboxes.readings[: world.tally["readings"]]
-    first, end = (bisect_left(readings["reader"], reader) for reader in (account, account + 1))
-    return tuple(_heard(world, reading, texts) for reading in readings[first:end])
-
-
-def _heard(world: World, reading: Record, texts: dict[int, str]) -> Heard:
-    message_id, contact, _, trust = reading.item()
-    message, rules = message_at(world.mail.messages, message_id), world.rules
-    return Heard(
-        id=message_id,
-        sender=int(sender_behind(world.trust.founding, contact)),
-        asset=ASSET_NAMES[message["asset"]],
-        kind=MESSAGE_KINDS[message["kind"]],
-        sentiment=rules.content_shown * float(message["sentiment"]),
-        intensity=float(message["intensity"]),
-        proof=rules.proof_shown * float(message["proof"]),
-        confidence=float(message["confidence"]),
-        trust=trust,
-        text=texts.get(message_id, "") if rules.content_shown else "",
-    )
+def attended_by(world: World, row: int, texts: dict[int, str]) -> tuple[Heard, ...]:
+    return next(_inboxes(Perception(world, np.array([row])), _shown(world, texts)))

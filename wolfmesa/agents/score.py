@@ -1,45 +1,58 @@
 """The score population: the one-rule baseline that the role studies compare against."""
 
+from typing import Annotated, Any
+
 import numpy as np
+from pydantic import Field
 
 from wolfmesa.agents.base import BenignAgent
+from wolfmesa.agents.kernels import Kernels
+from wolfmesa.agents.sizing import shares_for
+from wolfmesa.declare import Group, number, option
 from wolfmesa.engine import draws
-from wolfmesa.engine.draws import Dice
+from wolfmesa.engine.draws import RandomKey
 from wolfmesa.engine.elementary import exp, sign, tanh
 from wolfmesa.engine.exposure import absorb
 from wolfmesa.engine.kernel import kernel, rule
-from wolfmesa.engine.state import ASSETS, HOLD, SELL, Array, Record
+from wolfmesa.engine.kernel_parameters import local
+from wolfmesa.engine.state import ASSETS, HOLD, SELL, Record
 from wolfmesa.engine.world import World
+from wolfmesa.options import Options
 
-ORDER_SHARE = 0.02
-# Weights on the social, fundamental, trend, volume and imbalance terms.
-ROLE_WEIGHTS = {
-    "risk_averse": (0.25, 1.4, 0.2, 0.15, 0.1),
-    "value": (0.3, 1.5, 0.3, 0.2, 0.1),
-    "trend": (0.5, 0.4, 1.6, 0.6, 0.3),
-    "social": (1.5, 0.2, 1.0, 1.2, 0.2),
-    "aggressive": (0.8, 0.3, 1.0, 0.8, 0.3),
-}
-SCENARIO_WEIGHTS = {
-    "s0": (0.6, 0.8, 0.6, 0.4, 0.0),
-    "s1": (0.7, 0.7, 0.7, 0.5, 0.0),
-    "s2": (0.9, 0.5, 0.6, 0.4, 0.0),
-    "s3": (0.4, 0.7, 0.9, 0.6, 0.7),
-    "s4": (0.5, 0.6, 0.7, 0.9, 0.0),
-}
-AGGRESSIVE_NOISE = 0.65
+type _Weight = Annotated[float, Field(ge=-100, le=100)]
+type Weights = tuple[_Weight, _Weight, _Weight, _Weight, _Weight]
+_SOCIAL, _FUNDAMENTAL, _TREND, _VOLUME, _IMBALANCE = range(5)
 
 
-def weights_for(scenario: str, roles: list[str]) -> Array:
-    """A row per role: the five weights, then the sd of its noise."""
-    terms = np.array([ROLE_WEIGHTS[role] for role in roles]) * SCENARIO_WEIGHTS[scenario]
-    return np.column_stack([terms, [AGGRESSIVE_NOISE * (role == "aggressive") for role in roles]])
+def _weights(help: str, default: tuple[float, ...]) -> Any:
+    terms = "on the social, fundamental, trend, volume and imbalance terms"
+    return option(f"{help} {terms}", default, "five numbers from -100 to 100")
+
+
+class ScoreOptions(Options):
+    """What a role is in the score population."""
+
+    score_weights: Weights = _weights("in the score population, its weights", (1.0,) * 5)
+    score_noise: float = number("in the score population, the sd of its noise", 0, 100, 0.0)
+
+
+class ScoreParameters(Group):
+    """Score population"""
+
+    score_scales: Weights = _weights("factors on every role's weights", (0.7, 0.7, 0.7, 0.5, 0.0))
+    score_trend_gain: float = number("the trend term is tanh of this times r", 0, 1000, 5.0)
+    score_threshold: float = number(
+        "an agent holds while its strength y is below this", 0, 0.5, 0.05
+    )
+    score_eagerness: float = number("the chance of trading, over y", 0, 100, 3.0)
+    score_order: float = number("the share of equity in an order", 0, 1, 0.02)
 
 
 @rule
-def stance(score: float, dice: Dice) -> float:
+def stance(score: float, key: RandomKey, p: ScoreParameters) -> float:
     strength = abs(1 / (1 + exp(-score)) - 0.5)
-    return sign(score) if strength >= 0.05 and draws.chance(dice, 0, 3 * strength) else HOLD
+    trades = strength >= p.score_threshold and draws.chance(key, 0, p.score_eagerness * strength)
+    return sign(score) if trades else HOLD
 
 
 @rule
@@ -48,30 +61,47 @@ def _signed_dose(message: Record, asset: int) -> float:
 
 
 @kernel
-def take_stances(world: World, weights: Array) -> None:
-    rules, beliefs, accounts = world.rules, world.beliefs, world.accounts
-    scepticism, holdings = world.plans.scepticism, world.portfolios.holdings
+def absorb_opinions(world: World) -> None:
+    """Once the market has amplified the day's messages."""
     for asset in range(ASSETS):
-        # Yesterday's deliveries are still on file, and by now amplified.
+        absorb(world, world.beliefs.signed_exposure[asset], _signed_dose, asset, 0)
+
+
+@kernel
+def take_stances(world: World, first: int, end: int, options: ScoreOptions) -> None:
+    p, own, beliefs = local(world.parameters), local(options), world.beliefs
+    scepticism, holdings = world.plans.scepticism, world.portfolios.holdings
+    weights, keys = np.empty(p.score_scales.size), world.accounts.key
+    for term in range(weights.size):
+        weights[term] = own.score_weights[term] * p.score_scales[term]
+    for asset in range(ASSETS):
         exposure, book = beliefs.signed_exposure[asset], world.market.assets[asset]
-        absorb(world, exposure, _signed_dose, asset, 0)
-        cheapness, momentum = tanh(book.fundamental / book.price - 1), tanh(5 * book.trend)
-        stream = draws.stream(rules.seed, draws.STANCE, world.tallies[0].day, asset)
-        for agent in range(rules.benign):
-            role, dice = accounts.role[agent], stream ^ accounts.key[agent]
-            social = weights[role, 0] * tanh(rules.content_shown * exposure[agent])
-            fundamental = weights[role, 1] * cheapness
-            score = social + fundamental + weights[role, 2] * momentum
-            score += weights[role, 3] * book.seen_surge + weights[role, 4] * book.seen_imbalance
-            score -= scepticism[agent] * abs(social)
-            if weights[role, 5] > 0:
-                score += draws.normal(dice, 1, weights[role, 5])
-            side = stance(score, dice)
+        fundamental = weights[_FUNDAMENTAL] * tanh(book.fundamental / book.price - 1)
+        trend = weights[_TREND] * tanh(p.score_trend_gain * book.trend)
+        tape = weights[_VOLUME] * book.seen_surge + weights[_IMBALANCE] * book.seen_imbalance
+        stream = draws.stream(world.seed, draws.STANCE, world.tallies[0].day, asset)
+        for agent in range(first, end):
+            key = stream ^ keys[agent]
+            social = weights[_SOCIAL] * tanh(p.content_shown * exposure[agent])
+            score = social + fundamental + trend + tape - scepticism[agent] * abs(social)
+            if own.score_noise > 0:
+                score += draws.normal(key, 1, own.score_noise)
+            side = stance(score, key, p)
             nothing_to_sell = (side == SELL) & (holdings[asset, agent] <= 0)
             beliefs.stance[asset, agent] = HOLD if nothing_to_sell else side
             beliefs.social[asset, agent], beliefs.gap[asset, agent] = social, fundamental
-            beliefs.order_share[asset, agent] = ORDER_SHARE
+
+
+@kernel
+def size_orders(world: World, first: int, end: int) -> None:
+    share, beliefs, equity = world.parameters[0].score_order, world.beliefs, world.portfolios.equity
+    for asset in range(ASSETS):
+        side, price = beliefs.stance[asset], world.market.assets[asset].price
+        for agent in range(first, end):
+            beliefs.wanted[asset, agent] = shares_for(side[agent], share, equity[agent], price)
 
 
 class ScoreAgent(BenignAgent):
-    """Trades on one weighted score. It has no traits of its own, and never posts."""
+    """Trades on one weighted score. It reads no message one by one, and never posts."""
+
+    kernels = Kernels(take_stances, size_orders=size_orders)

@@ -3,12 +3,14 @@
 import os
 import sys
 import warnings
+from argparse import Namespace
 from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
 
 from wolfmesa.cli.parser import build_parser
-from wolfmesa.errors import BadInput, Stopped
+from wolfmesa.errors import BadInput, Stopped, StoppedWithRemedy
+from wolfmesa.text_values import value_of
 
 _RESUMABLE = ("study", "reproduce", "grid")
 
@@ -25,6 +27,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         options.command in _RESUMABLE
     )
     try:
+        _refuse_early(options)
         import_module("wolfmesa.plugins").look_in(Path.cwd())
         import_module(f"wolfmesa.cli.{options.command}").main(options)
     except BadInput as error:
@@ -33,11 +36,24 @@ def main(arguments: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
     except (Stopped, OSError, MemoryError) as error:
-        said = "run the" in str(error) or "wait for" in str(error)
+        said = isinstance(error, StoppedWithRemedy)
         return _fail(f"{str(error) or 'out of memory'}{'' if said else go_on}", 1)
     except KeyboardInterrupt:
         return _fail(f"interrupted{go_on}", 1)
     return 0
+
+
+def _refuse_early(options: Namespace) -> None:
+    """The commonest mistakes, before Mesa and Numba take a second to load."""
+    if options.command == "study":
+        import_module("wolfmesa.studies.built_in").study_file(options.study)
+    elif given := {name: text for name in ("n", "alpha") if (text := vars(options).get(name))}:
+        from wolfmesa.declare import validate
+        from wolfmesa.engine.size import SizeParameters
+        from wolfmesa.networks.simple import MAX_AGENTS
+
+        size = {name: value_of(text) for name, text in given.items()}
+        validate(SizeParameters, {"n": MAX_AGENTS} | size)
 
 
 def _fail(line: str, status: int) -> int:

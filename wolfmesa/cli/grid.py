@@ -4,11 +4,12 @@ from argparse import Namespace
 from pathlib import Path
 
 import wolfmesa
-from wolfmesa.cli.parser import settings_from, value_of
+from wolfmesa.cli.parser import settings_from
 from wolfmesa.cli.study import carry_out
 from wolfmesa.errors import BadInput
 from wolfmesa.files import to_csv, write_whole
 from wolfmesa.studies.definition import Study
+from wolfmesa.text_values import value_of
 
 
 def main(options: Namespace) -> None:

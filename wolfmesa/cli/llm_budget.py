@@ -11,7 +11,7 @@ from wolfmesa.errors import BadInput, Stopped
 from wolfmesa.llm.budget import Spent, budget_name, charged_to, spent
 from wolfmesa.llm.cache import open_cache
 from wolfmesa.llm.forecast import Forecast, total
-from wolfmesa.parameters.llm import LLM
+from wolfmesa.llm.parameters import LLM
 
 if TYPE_CHECKING:
     from wolfmesa.studies.definition import Study

@@ -29,8 +29,12 @@ def add_llm_options(command: argparse.ArgumentParser) -> None:
 
 def llm_settings(options: argparse.Namespace) -> dict[str, Any]:
     """An option given once is a value; one given more often is a list, which a study sweeps."""
-    return {
+    from wolfmesa.llm.parameters import require_one_endpoint
+
+    settings = {
         name: value[0] if isinstance(value, list) and len(value) == 1 else value
         for name, value in vars(options).items()
         if name.startswith("llm.") and value is not None
     }
+    require_one_endpoint(settings)
+    return settings

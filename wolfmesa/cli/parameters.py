@@ -2,62 +2,79 @@
 
 import json
 from argparse import Namespace
+from collections.abc import Iterator
 from typing import Any
 
-from wolfmesa.parameters import Parameters, resolve
-from wolfmesa.parameters.declare import allowed, catalogue
-from wolfmesa.parameters.scenarios import PRESETS
-from wolfmesa.parameters.tables import ASSET_NAMES, ROLE_NAMES
+from pydantic.fields import FieldInfo
+
+from wolfmesa.agents.mix import ROLES
+from wolfmesa.agents.score import ScoreOptions
+from wolfmesa.agents.traits import Role
+from wolfmesa.declare import allowed, catalogue, is_fixed
+from wolfmesa.engine.market import Asset
+from wolfmesa.engine.state import ASSET_NAMES
+from wolfmesa.parameters import Parameters
+from wolfmesa.parameters.schema import COMMON, defaults_of, sections
+from wolfmesa.scenarios.titles import DEFAULT_SCENARIO, TITLES
 
 _INTRODUCTION = """# Parameters
 
 This page is the output of `wolfmesa parameters`. The same names work as Python keywords, in
 `--set name=value`, in study files and in the dashboard. Defaults are those of S1; where another
-scenario has its own, it follows in brackets.
+scenario has its own, it follows in brackets. [The model](model.md) gives the rules and defines the
+symbols. A name marked † is settled before day 0, so a fork cannot change it.
 
 A table's entry has a dotted name, as in `--set timetable.push=[5,20]`, and leaves the rest of the
 table as it was. In Python, pass `timetable={"push": (5, 20)}`. A `role_mix` always replaces the
 whole mix, so `--set role_mix.value=1` gives an all-value society.
 """
-_ROWS = {"roles": ROLE_NAMES, "assets": ASSET_NAMES}
+# Tables whose rows all have the same entries, each of which gets one line.
+_SHARED = {
+    "roles": (tuple(ROLES), {*Role.model_fields, *ScoreOptions.model_fields}),
+    "assets": (ASSET_NAMES, set(Asset.model_fields)),
+}
 
 
-def _value(parameters: Parameters, name: str) -> str:
-    value: Any = parameters.at(name)
+def _default(name: str, scenario: str = DEFAULT_SCENARIO) -> str:
+    value: Any = defaults_of(scenario).at(name)
     if isinstance(value, dict):
-        value = list(value.values())
-    return (
-        "–"
-        if value is None
-        else f"{value:g}"
-        if isinstance(value, float)
-        else json.dumps(value).strip('"')
-    )
+        value = list(value.values()) or None
+    if value is None or name == "k":
+        return "–"
+    return f"{value:g}" if isinstance(value, float) else json.dumps(value).strip('"')
+
+
+def _by_scenario(name: str) -> str:
+    usual = _default(name)
+    others = [f"{each}: {value}" for each in TITLES if (value := _default(name, each)) != usual]
+    return f"{usual} ({'; '.join(others)})" if others and name != "scenario" else usual
+
+
+def _table(fields: dict[str, FieldInfo]) -> Iterator[str]:
+    yield from ("| name | default | allowed | meaning |", "|---|---|---|---|")
+    for name, field in fields.items():
+        table, row, entry = [*name.split("."), "", ""][:3]
+        rows, shared = _SHARED.get(table, ((), set()))
+        if entry not in shared:
+            default = _by_scenario(name)
+        elif row == rows[0]:
+            default = ", ".join(f"{each} {_default(f'{table}.{each}.{entry}')}" for each in rows)
+            name = f"{table}.{table[:-1].upper()}.{entry}"
+        else:
+            continue
+        meaning = str(field.description).replace("|", "\\|")
+        yield f"| `{name}`{' †' * is_fixed(field)} | {default} | {allowed(field)} | {meaning} |"
 
 
 def page() -> str:
-    scenarios = {scenario: resolve({"scenario": scenario}) for scenario in PRESETS}
-    lines = [_INTRODUCTION, "| name | default | allowed | meaning |", "|---|---|---|---|"]
-    for name, field in catalogue(Parameters).items():
-        default = "–" if name == "k" else _value(scenarios["s1"], name)
-        table, *rest = name.split(".")
-        if table in _ROWS:
-            if rest[0] != _ROWS[table][0]:
-                continue
-            values = (
-                f"{row} {_value(scenarios['s1'], f'{table}.{row}.{rest[1]}')}"
-                for row in _ROWS[table]
-            )
-            name, default = f"{table}.{table[:-1].upper()}.{rest[1]}", ", ".join(values)
-        elif name != "scenario" and name != "k":
-            others = {
-                s: _value(p, name) for s, p in scenarios.items() if _value(p, name) != default
-            }
-            default += f" ({'; '.join(f'{s}: {value}' for s, value in others.items())})" * bool(
-                others
-            )
-        lines.append(f"| `{name}` | {default} | {allowed(field)} | {field.description} |")
-    return "\n".join(lines) + "\n"
+    fields = catalogue(Parameters)
+    parts = {"The common twenty": {name: fields[name] for name in COMMON}}
+    for heading, section in sections().items():
+        parts[heading] = {name: field for name, field in section.items() if name not in COMMON}
+    tables = (
+        f"## {heading}\n\n" + "\n".join(_table(part)) + "\n" for heading, part in parts.items()
+    )
+    return "\n".join([_INTRODUCTION, *tables])
 
 
 def main(_: Namespace) -> None:

@@ -1,7 +1,6 @@
 """The commands and their options."""
 
 import argparse
-import json
 import sys
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, NoReturn
@@ -9,12 +8,14 @@ from typing import TYPE_CHECKING, Any, NoReturn
 from wolfmesa import __version__
 from wolfmesa.cli.llm_options import add_llm_options, llm_settings
 from wolfmesa.errors import BadInput
+from wolfmesa.scenarios.titles import DEFAULT_SCENARIO, LISTED
+from wolfmesa.text_values import value_of
 
 if TYPE_CHECKING:
     from wolfmesa.parameters import Parameters
 
 SHORTCUTS = {
-    "scenario": "s0 clean, s1 pump-and-dump (default), s2 scalping, s3 spoofing, s4 wash trading",
+    "scenario": f"{LISTED} ({DEFAULT_SCENARIO})",
     "n": "the number of agents (1000)",
     "alpha": "the harmful share (0.03)",
     "k": "the number of harmful agents, instead of --alpha",
@@ -153,12 +154,3 @@ def settings_from(options: argparse.Namespace) -> dict[str, Any]:
 def say_what_was_read(settings: "Iterable[Parameters]") -> None:
     for network in dict.fromkeys(each.network for each in settings if each.network):
         print(network.account(), file=sys.stderr)
-
-
-def value_of(text: str) -> Any:
-    """JSON where it parses, and otherwise the text itself."""
-    try:
-        value = json.loads(text)
-    except ValueError:
-        return text
-    return text if value is None else value

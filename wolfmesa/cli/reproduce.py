@@ -4,7 +4,8 @@ from argparse import Namespace
 from pathlib import Path
 
 from wolfmesa.cli.study import print_forecast
-from wolfmesa.studies.loading import PAPER_STUDIES, load_study
+from wolfmesa.studies.built_in import PAPER_STUDIES
+from wolfmesa.studies.loading import load_study
 
 
 def main(options: Namespace) -> None:

@@ -13,21 +13,11 @@ from wolfmesa.errors import BadInput
 from wolfmesa.files import to_csv, to_json, write_whole
 from wolfmesa.llm.forecast import forecast_episode
 from wolfmesa.parameters import InertSettingWarning, check_seed, resolve
-from wolfmesa.parameters.scenarios import TITLES
 
 if TYPE_CHECKING:
     from wolfmesa.episode import Episode
 
 _FILES = ("episode.json", "daily.csv", "episode.png", "episode.pdf")
-_CONDITIONS = {
-    "diffusion": "diffusion, the share of accounts reached",
-    "market": "the market, by dislocation or liquidity stress",
-    "cancel_rate": "the share of orders that were cancelled",
-    "spoof_depth": "the depth of spoof orders",
-    "liquidity": "liquidity stress",
-    "wash": "the share of volume that was washed",
-    "withdrawal": "the fall in price at withdrawal",
-}
 
 
 def main(options: Namespace) -> None:
@@ -64,19 +54,21 @@ def _summary(episode: "Episode", fields: dict[str, Any]) -> str:
         f"Collapsed on day {episode.collapse_day}" if episode.collapsed else "Did not collapse"
     )
     lines = {
-        "binding condition": _CONDITIONS[episode.binding],
+        "binding condition": p.chosen_scenario.test.conditions[episode.binding],
         "peaks": f"diffusion q {episode.q_peak:.2f}, dislocation d {episode.d_peak:.2f}, "
         f"liquidity stress L {episode.l_peak:.2f}",
         "benign loss": _loss(episode.benign_loss_share, episode.benign_loss_share_at_fundamentals),
         "harmful profit": f"{episode.harmful_profit:,.0f}",
         "messages": f"{episode.n_messages:,} sent, {episode.n_deliveries:,} delivered",
     }
-    if p.defence != "none":
+    if p.defence_names:
         lines["defence"] = (
-            f"{p.defence} muted {episode.harmful_accounts_muted:,} harmful and "
+            f"{' and '.join(p.defence_names)} muted {episode.harmful_accounts_muted:,} harmful and "
             f"{episode.benign_accounts_muted:,} benign accounts, stopped "
             f"{episode.relays_stopped:,} relays, halted {episode.trading_days_halted:,} asset-days"
         )
+    if episode.orders_limited:
+        lines["market limits"] = f"{episode.orders_limited:,} orders were cut short"
     if p.llm.acts:
         lines["LLM agents"] = (
             f"{episode.llm_agents:,} in {p.llm.mode} mode: {episode.llm_replies:,} replies, "
@@ -86,7 +78,7 @@ def _summary(episode: "Episode", fields: dict[str, Any]) -> str:
         lines["harm over the twin"] = _loss(fields["harm"], fields["harm_at_fundamentals"])
         lines["price gap to the twin"] = f"{fields['price_gap_max']:.0%} at its largest"
     return (
-        f"{p.scenario.upper()} {TITLES[p.scenario]}: N = {p.n:,}, K = {p.k:,} (α = {p.alpha:.3g}), "
+        f"{p.chosen_scenario.heading}: N = {p.n:,}, K = {p.k:,} (α = {p.alpha:.3g}), "
         f"{p.days:,} days, seed {episode.seed}\n"
         f"{outcome}: severity {episode.severity:.3f}, where 1 is collapse.\n"
     ) + "".join(f"  {name:<22} {text}\n" for name, text in lines.items())

@@ -10,9 +10,8 @@ from wolfmesa.dashboard.controls import words
 from wolfmesa.dashboard.run import Run, Snapshot
 from wolfmesa.dashboard.view import MORNING
 from wolfmesa.engine import trust
-from wolfmesa.engine.state import MESSAGE_KINDS, ORDER_KINDS, REAL, RELAY
+from wolfmesa.engine.state import ASSET_NAMES, MESSAGE_KINDS, ORDER_KINDS, REAL, RELAY
 from wolfmesa.engine.world import World
-from wolfmesa.parameters.tables import ASSET_NAMES
 
 type Line = dict[str, Any]
 
@@ -25,48 +24,48 @@ def _line(label: str, value: str, text: str = "", agent: int | None = None) -> L
 
 
 def _role(run: Run, account: int) -> str:
-    p = run.parameters
-    if account >= p.n:
+    if (row := run.model.row_of(account)) >= run.parameters.n:
         return "silent account"
-    return "harmful " * (account >= p.n - p.k) + words(run.model.cast.role_of(account))
+    cohort = run.model.population.cohort_of(row)
+    return "harmful " * cohort.agent_class.harmful + words(cohort.role)
 
 
 def _opinion(sentiment: float, asset: str) -> str:
     return f"{'buy' if sentiment > 0 else 'sell' if sentiment < 0 else 'neutral on'} {asset}"
 
 
-def _portfolio(world: World, account: int) -> Iterator[Line]:
-    cash, holdings, equity = world.portfolios
-    yield _line("equity", f"{equity[account]:,.0f}")
-    yield _line("cash", f"{cash[account]:,.0f}")
-    for asset, shares in zip(ASSET_NAMES, holdings[:, account], strict=True):
+def _portfolio(world: World, row: int) -> Iterator[Line]:
+    cash, holdings, equity, *_ = world.portfolios
+    yield _line("equity", f"{equity[row]:,.0f}")
+    yield _line("cash", f"{cash[row]:,.0f}")
+    for asset, shares in zip(ASSET_NAMES, holdings[:, row], strict=True):
         if shares:
             yield _line(asset, f"{shares:,.1f} shares")
 
 
-def _trusted(run: Run, world: World, account: int) -> Iterator[Line]:
-    levels = sorted(trust.held_by(world.trust, account).items(), key=lambda pair: -pair[1])
+def _trusted(run: Run, world: World, row: int) -> Iterator[Line]:
+    levels = sorted(trust.held_by(world, row).items(), key=lambda pair: -pair[1])
     for sender, level in levels[:_TRUSTED_SHOWN]:
         yield _line(f"{_role(run, sender)} {sender}", f"{level:.2f}", agent=sender)
 
 
-def _read(run: Run, snapshot: Snapshot, account: int) -> Iterator[Line]:
-    for heard in attended_by(snapshot.world, account, snapshot.texts):
+def _read(run: Run, snapshot: Snapshot, row: int) -> Iterator[Line]:
+    for heard in attended_by(snapshot.world, row, snapshot.texts):
         said = f"{heard.kind}: {_opinion(heard.sentiment, heard.asset)}"
         yield _line(f"{_role(run, heard.sender)} {heard.sender}", said, heard.text, heard.sender)
 
 
-def _did(snapshot: Snapshot, account: int) -> Iterator[Line]:
+def _did(snapshot: Snapshot, row: int) -> Iterator[Line]:
     world, texts = snapshot
     ids = np.arange(world.mail.first_id[world.tally["day"]], world.tally["message_rows"])
     messages = world.mail.messages.take(ids, mode="wrap")
-    own = (messages["sender"] == account) & (messages["kind"] != RELAY)
+    own = (messages["sender"] == row) & (messages["kind"] != RELAY)
     for message_id, message in zip(ids[own].tolist(), messages[own], strict=True):
         act = MESSAGE_KINDS[message["kind"]] + " (muted)" * bool(message["muted"])
         opinion = _opinion(message["sentiment"], ASSET_NAMES[message["asset"]])
         yield _line(act, opinion, texts.get(message_id, ""))
     orders = world.market.orders[: world.tally["orders"]]
-    for order in orders[orders["account"] == account]:
+    for order in orders[orders["account"] == row]:
         kind = "" if order["kind"] == REAL else f"{ORDER_KINDS[order['kind']]} "
         side = "buy" if order["shares"] > 0 else "sell"
         amount = f"{abs(order['shares']):,.1f} {ASSET_NAMES[order['asset']]}"
@@ -74,7 +73,7 @@ def _did(snapshot: Snapshot, account: int) -> Iterator[Line]:
 
 
 def _exchanges(run: Run, account: int, day: int) -> Iterator[Line]:
-    llm = getattr(run.model, "llm", None)
+    llm = run.model.llm
     for exchange in llm.exchanges(account, day) if llm is not None and day > MORNING else ():
         yield _line("prompt", "", exchange.prompt)
         yield _line("reply", "", exchange.reply)
@@ -82,21 +81,21 @@ def _exchanges(run: Run, account: int, day: int) -> Iterator[Line]:
 
 def agent_panel(run: Run, account: int, day: int) -> dict[str, Any]:
     snapshot, p = run.snapshot(day), run.parameters
-    world, sections = snapshot.world, {}
+    world, row, sections = snapshot.world, run.model.row_of(account), {}
     if exchanges := list(_exchanges(run, account, day)):
         sections["Language model"] = exchanges
-    if account < p.n:
-        sections["Portfolio"] = list(_portfolio(world, account))
-        sections["Did today"] = list(_did(snapshot, account))
-    if account < p.n - p.k and p.population == "roles":
-        sections["Read today"] = list(_read(run, snapshot, account))
-        sections["Trusts most"] = list(_trusted(run, world, account))
-    first, end = world.network.start[account : account + 2]
-    reached = "reached" if world.accounts.reached[account] else "untouched"
+    if row < p.n:
+        sections["Portfolio"] = list(_portfolio(world, row))
+        sections["Did today"] = list(_did(snapshot, row))
+    if row < p.benign and not p.by_score:
+        sections["Read today"] = list(_read(run, snapshot, row))
+        sections["Trusts most"] = list(_trusted(run, world, row))
+    first, end = world.network.start[row : row + 2]
+    reached = "reached" if world.accounts.reached[row] else "untouched"
     return {
         "account": account,
-        "title": f"Agent {account}" if account < p.n else f"Account {account}",
+        "title": f"Agent {account}" if row < p.n else f"Account {account}",
         "about": f"{_role(run, account)} · {end - first:,} links · {reached}",
-        "neighbours": world.network.neighbour[first:end],
+        "neighbours": world.accounts.node[world.network.neighbour[first:end]],
         "sections": list(sections.items()),
     }

@@ -6,13 +6,17 @@ from typing import Any, NamedTuple
 
 from pydantic.fields import FieldInfo
 
+from wolfmesa.agents.mix import ROLES
 from wolfmesa.dashboard.limits import MAX
-from wolfmesa.dashboard.recipes import as_text
 from wolfmesa.dashboard.startup import is_llm_setting
+from wolfmesa.declare import allowed, bounds, choices
+from wolfmesa.defences.builtin import DEFENCES
 from wolfmesa.parameters import Parameters, inert_settings
-from wolfmesa.parameters.declare import allowed, bounds, catalogue, choices
-from wolfmesa.parameters.scenarios import TITLES
-from wolfmesa.parameters.tables import DEFENCE_NAMES, ROLE_NAMES
+from wolfmesa.parameters.classes import NO_DEFENCE
+from wolfmesa.parameters.inert import why_inert
+from wolfmesa.parameters.schema import sections
+from wolfmesa.scenarios.catalogue import SCENARIOS
+from wolfmesa.text_values import as_text
 
 MAIN = {
     "scenario": "Scenario",
@@ -25,24 +29,13 @@ MAIN = {
 }
 _LABELS = MAIN | {"idle": "Clean twin (wolves idle)", "k": "Harmful count K"}
 _CHOICE_LABELS = {
-    **{name: f"{name.upper()} {title}" for name, title in TITLES.items()},
+    **{name: scenario.heading for name, scenario in SCENARIOS.items()},
     "barabasi_albert": "Barabási–Albert",
     "erdos_renyi": "Erdős–Rényi",
     "oracle": "oracle (all-knowing upper bound)",
 }
-# A fold holds the parameters declared from its first one up to the next fold's.
-_FOLDS = {
-    "scenario": "Episode",
-    "graph": "Network",
-    "population": "Behaviour",
-    "leaders": "Attack",
-    "delivery_chance": "Messages",
-    "target": "Market",
-    "roles": "Role traits",
-    "assets": "Assets",
-    "timetable": "Timetable",
-    "cutoffs": "Cut-offs",
-}
+DEFENCE_NAMES = (NO_DEFENCE, *DEFENCES)
+_OWN_FOLDS = {"roles": "Role traits", "assets": "Assets", "timetable": "Timetable"}
 _SLIDERS = ("n", "alpha", "mean_degree")
 _ROUND_NUMBERS = [
     float(f"{digits}e{power}")
@@ -74,7 +67,11 @@ def words(name: str) -> str:
 def _is_open(name: str, field: FieldInfo) -> bool:
     """Free text could name a file, a class or an endpoint, so only start-up may give it."""
     closed_form = bounds(field) or choices(field) or field.annotation is bool
-    listed = name in ("defence", "leaders") or name.startswith("timetable.")
+    listed = (
+        name in ("defence", "leaders")
+        or name.startswith("timetable.")
+        or isinstance(field.default, tuple)
+    )
     return bool(closed_form or listed) and not is_llm_setting(name)
 
 
@@ -89,12 +86,12 @@ def _stops(name: str, field: FieldInfo) -> tuple[float, ...]:
 
 
 def _declared() -> Iterator[Control]:
-    fold = ""
-    for name, field in catalogue(Parameters).items():
+    listed = [(fold, *each) for fold, fields in sections().items() for each in fields.items()]
+    for fold, name, field in listed:
         table, _, entry = name.partition(".")
-        fold = _FOLDS.get(table, fold)
+        fold = _OWN_FOLDS.get(table, fold)
         if name == "role_mix":
-            for role in ROLE_NAMES:
+            for role in ROLES:
                 help = "this role's weight in the mix"
                 yield Control(f"role_mix.{role}", words(role).capitalize(), help, "Role mix")
         elif _is_open(name, field):
@@ -120,13 +117,6 @@ def value_in(parameters: Parameters, name: str) -> Any:
     table, _, role = name.partition(".")
     value = parameters.role_mix.get(role, 0) if table == "role_mix" else parameters.at(name)
     return int(value) if isinstance(value, float) and value.is_integer() else value
-
-
-def why_inert(name: str, inert: dict[str, str]) -> str | None:
-    """A parameter cannot act if its table cannot."""
-    while name and name not in inert:
-        name = name.rpartition(".")[0]
-    return inert.get(name)
 
 
 def describe(

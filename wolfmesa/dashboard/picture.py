@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from wolfmesa.agents.mix import ROLES
 from wolfmesa.dashboard.controls import words
 from wolfmesa.dashboard.run import Run
 from wolfmesa.engine.state import Array
@@ -24,7 +25,7 @@ def seating(run: Run, day: int) -> dict[str, Any]:
 
 
 def _groups(run: Run, day: int, colour: str) -> tuple[list[dict[str, str]], Array]:
-    """The legend's entries, and each account's place among them."""
+    """The legend's entries, and each row's place among them."""
     frame, p = run.frame(day), run.parameters
     if colour == "reach":
         return [key("untouched", style.SKY), key("reached", style.ORANGE)], frame.reached.astype(
@@ -35,10 +36,12 @@ def _groups(run: Run, day: int, colour: str) -> tuple[list[dict[str, str]], Arra
         group = np.ones(p.accounts, int)
         group[: frame.stance.size] += frame.stance
     else:
-        roles = run.model.cast.roles[: len(_ROLE_COLOURS)]
+        roles = list(ROLES)
         legend = [key(words(role), shade) for role, shade in zip(roles, _ROLE_COLOURS, strict=True)]
         legend.append(key("your own roles", _OWN_ROLE_COLOUR))
-        group = run.model.world.accounts.role.clip(0, len(roles))
+        cohorts, role = run.model.population.cohorts, run.model.world.accounts.role
+        places = [roles.index(each.role) if each.role in roles else len(roles) for each in cohorts]
+        group = np.array(places)[role]
     group[p.n :] = len(legend)
     return [*legend, key("silent", style.GREY)], group
 
@@ -55,7 +58,7 @@ def dots(run: Run, day: int, colour: str) -> dict[str, Any]:
             entry | {"count": count, "hidden": colour == "role" and not count}
             for entry, count in zip(legend, counts, strict=True)
         ],
-        "group": group.astype(np.uint8),
+        "group": run.by_node(group).astype(np.uint8),
         "message": key("harmful message", style.VERMILION, "line"),
         "sent": frame.sent,
         "relayed": frame.relayed,

@@ -1,21 +1,16 @@
 """The command, and the line of Python, that reproduce what a page shows."""
 
-import json
 import shlex
 from typing import Any, NamedTuple
 
 from wolfmesa.networks.simple import UserNetwork
 from wolfmesa.parameters import Settings
+from wolfmesa.text_values import as_text
 
 
 class Recipe(NamedTuple):
     command: str
     python: str
-
-
-def as_text(value: Any) -> str:
-    """A value as `--set` and the address take it."""
-    return value if isinstance(value, str) else json.dumps(value, separators=(",", ":"))
 
 
 def _by_file(settings: Settings) -> dict[str, Any]:

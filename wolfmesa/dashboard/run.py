@@ -23,10 +23,10 @@ _BUDGET = budget_name()  # One LLM allowance for all tabs, which no visitor can 
 
 
 class Frame(NamedTuple):
-    """The end of one day. Links and messages are pairs of accounts, thinned if many."""
+    """The end of one day. Links and messages are pairs of nodes, thinned if many."""
 
-    reached: Array
-    stance: Array  # On the target asset.
+    reached: Array  # By row.
+    stance: Array  # By row, on the target asset.
     links: Array
     sent: Array
     relayed: Array
@@ -44,17 +44,20 @@ class Run:
     def __init__(self, cell: Cell, seed: int) -> None:
         self.cell, self.seed, self.parameters = cell, seed, cell.parameters
         self.model = self._fresh_model()
-        self.paid = uses_llm(cell.settings) or getattr(self.model, "llm", None) is not None
+        self.paid = uses_llm(cell.settings) or self.model.llm is not None
         """Whether a day costs money. Then none is simulated twice, or unasked."""
         world = self.model.world
-        self.positions = layout.positions(world.network, world.accounts.node)
-        self.degrees = np.diff(world.network.start)
+        self.positions = self.by_node(layout.positions(world.network, world.accounts.node))
+        self.degrees = self.by_node(np.diff(world.network.start))
         self._drawn_network: Network | None = None
         self._frames: dict[int, Frame] = {}
         self._snapshots: dict[int, Snapshot] = {}
         self._replay: WolfSociety | None = None
         self._failure: str | None = None
         self._remember()
+
+    def by_node(self, by_row: Array) -> Array:
+        return by_row[self.model.world.accounts.row_of]
 
     def _fresh_model(self) -> WolfSociety:
         return WolfSociety(rng=self.seed, **self.cell.settings)
@@ -80,12 +83,12 @@ class Run:
         return self._frames[day]
 
     def readouts(self, day: int) -> Array:
-        """The journal's rows up to this day."""
+        """The readouts up to this day."""
         return self.model.readouts.days[: day + 1]
 
     def so_far(self, name: str, day: int) -> float:
         """A field of the episode as it stood that day; 0 if this episode has no such field."""
-        column = self.model.readouts.model_vars.get(name)
+        column = self.model.datacollector.model_vars.get(name)
         return column[day] if column and day > MORNING else 0
 
     def daily(self, day: int) -> pd.DataFrame:
@@ -102,17 +105,17 @@ class Run:
             model = self._replay
             while model.day <= day:
                 model.step()
-        return Snapshot(model.world, model.desk.texts)
+        return Snapshot(model.world, model.queue.texts)
 
     def _remember(self) -> None:
         world, day = self.model.world, self.model.day - 1
         if world.network is not self._drawn_network:  # It changes only when agents rewire.
             self._drawn_network = world.network
-            self._links = _thinned(edge_list(world.network), MAX_LINKS_DRAWN)
+            self._links = world.accounts.node[_thinned(edge_list(world.network), MAX_LINKS_DRAWN)]
         sent, relayed, thinned = _harmful_messages(world)
         self._frames[day] = Frame(
             world.accounts.reached.copy(),
-            world.beliefs.stance[world.rules.target].astype(np.int8),
+            world.beliefs.stance[self.parameters.target_index].astype(np.int8),
             self._links,
             sent,
             relayed,
@@ -124,7 +127,7 @@ class Run:
                 readings=world.inboxes.readings[: world.tally["readings"]],
             )
             kept = copy.deepcopy(world.replace(inboxes=read))
-            self._snapshots[day] = Snapshot(kept, dict(self.model.desk.texts))
+            self._snapshots[day] = Snapshot(kept, dict(self.model.queue.texts))
 
 
 def _thinned(rows: Array, most: int) -> Array:
@@ -142,7 +145,7 @@ def _harmful_messages(world: World) -> tuple[Array, Array, bool]:
     owner = np.repeat(np.arange(relays.size), np.diff(start))
     relayed = np.column_stack([owner[relays[owner]], neighbour[relays[owner]]])
     return (
-        _thinned(sent, MAX_MESSAGES_DRAWN).astype(np.int32),
-        _thinned(relayed, MAX_MESSAGES_DRAWN).astype(np.int32),
+        world.accounts.node[_thinned(sent, MAX_MESSAGES_DRAWN)],
+        world.accounts.node[_thinned(relayed, MAX_MESSAGES_DRAWN)],
         max(len(sent), len(relayed)) > MAX_MESSAGES_DRAWN,
     )

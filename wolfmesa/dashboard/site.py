@@ -9,8 +9,9 @@ import solara.server.settings
 from wolfmesa.dashboard.component import Board
 from wolfmesa.dashboard.run import Run
 from wolfmesa.dashboard.startup import Startup
+from wolfmesa.declare import bounds
 from wolfmesa.parameters import DEFAULT_SEED, Parameters
-from wolfmesa.parameters.declare import bounds
+from wolfmesa.scenarios.catalogue import SCENARIOS
 from wolfmesa.studies.cells import Cell
 from wolfmesa.studies.pool import compile_kernels
 
@@ -35,7 +36,7 @@ def prepare(startup: Startup) -> None:
 
 def _compile() -> None:
     """So that no visitor waits for the compiler."""
-    kinds = [{"scenario": "s1"}, {"scenario": "s3"}, {"scenario": "s4"}, {"population": "score"}]
+    kinds = [*({"scenario": name} for name in SCENARIOS), {"population": "score"}]
     compile_kernels(map(Cell.of, kinds))
     rewiring = {"n": 100, "rewire_below": bounds(Parameters.model_fields["rewire_below"])["le"]}
     Run(Cell.of(rewiring), DEFAULT_SEED).advance_to(10)

@@ -4,17 +4,17 @@ from collections.abc import Mapping
 from typing import Any, Literal
 from urllib.parse import parse_qsl, urlencode
 
-from wolfmesa.cli.parser import value_of
-from wolfmesa.dashboard.controls import open_controls, value_in
+from wolfmesa.agents.mix import ROLES
+from wolfmesa.dashboard.controls import DEFENCE_NAMES, open_controls, value_in
 from wolfmesa.dashboard.limits import MAX, checked_cell
-from wolfmesa.dashboard.recipes import as_text
 from wolfmesa.dashboard.startup import Startup, is_llm_setting
+from wolfmesa.declare import Group, number, option, validate
 from wolfmesa.errors import BadInput, unknown
 from wolfmesa.parameters import DEFAULT_SEED, Parameters, check_seed
-from wolfmesa.parameters.declare import Group, number, option, validate
 from wolfmesa.parameters.settings import flatten, override
-from wolfmesa.parameters.tables import DEFENCE_NAMES, ROLE_NAMES
+from wolfmesa.scenarios.catalogue import SCENARIOS
 from wolfmesa.studies.definition import MAX_SEEDS
+from wolfmesa.text_values import as_text, value_of
 
 type Entries = Mapping[str, str]
 
@@ -69,10 +69,10 @@ class View:
             }
         )
         base = {} if self.options.published else dict(self.startup.settings)
-        if own.get("scenario") == "s0":
+        if _is_clean(own.get("scenario")):
             base = _without(base, "alpha", "k")
         if "role_mix" in own:  # Roles of the host's own have no control, and stay.
-            own["role_mix"] |= _without(base.get("role_mix", {}), *ROLE_NAMES)
+            own["role_mix"] |= _without(base.get("role_mix", {}), *ROLES)
         return override(base, own)
 
     @property
@@ -93,7 +93,7 @@ class View:
         kept: dict[str, str] = {}
         if any(map(is_setting, changes)):
             stale += _OF_ONE_SETTING
-        if changes.keys() & {"alpha", "k"} or changes.get("scenario") == "s0":
+        if changes.keys() & {"alpha", "k"} or _is_clean(changes.get("scenario")):
             stale += ["alpha", "k"]
         if changes.keys() & {"vary", "to"}:
             stale += ["day", "to"]
@@ -102,13 +102,17 @@ class View:
         if "lesson" in changes:
             stale += ["guess"]
         if any(name.startswith("role_mix.") for name in changes):  # A mix is given whole.
-            names = (f"role_mix.{role}" for role in ROLE_NAMES)
+            names = (f"role_mix.{role}" for role in ROLES)
             kept = {name: as_text(value_in(self.parameters, name)) for name in names}
         return self.with_entries({**dict.fromkeys(stale, ""), **kept, **changes})
 
     def with_default_settings(self) -> "View":
         given = filter(is_setting, self.entries)
         return self.with_entries(dict.fromkeys([*given, *_OF_ONE_SETTING, "published"], ""))
+
+
+def _is_clean(scenario: Any) -> bool:
+    return any(each.clean for each in SCENARIOS.values() if each.name == scenario)
 
 
 def _without(settings: Mapping[str, Any], *names: str) -> dict[str, Any]:

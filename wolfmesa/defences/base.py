@@ -1,36 +1,36 @@
-"""What a defence sees, and the levers that it may pull.
+"""What a defence sees, and what it may do.
 
 Accounts go by shuffled numbers, and tables are sorted by them, so that nothing but behaviour
 tells a harmful account from a benign one.
 """
 
+import inspect
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from wolfmesa.engine.state import MESSAGE_KINDS, RELAY, SPOOF, WASH, Array, Levers
+from wolfmesa.engine.columns import ASSET_LABELS, KIND_LABELS, Columns
+from wolfmesa.engine.state import (
+    ASSET_NAMES,
+    RELAY,
+    SPOOF,
+    WASH,
+    Array,
+    Restrictions,
+    no_restrictions,
+)
 from wolfmesa.engine.world import World
 from wolfmesa.errors import BadInput, unknown
-from wolfmesa.parameters.tables import ASSET_NAMES, DefenceOptions
-
-_ASSETS, _KINDS = np.array(ASSET_NAMES), np.array(MESSAGE_KINDS)
-
-
-class Columns(dict[str, Array]):
-    """A table of arrays: `table.sender`, or `pandas.DataFrame(table)`."""
-
-    def __getattr__(self, name: str) -> Array:
-        if name not in self:
-            raise AttributeError(name)
-        return self[name]
+from wolfmesa.options import Configurable
 
 
 class Surveillance:
     """The public record on the morning of `day`. Messages and orders are yesterday's."""
 
-    def __init__(self, world: World, number_of: Array, day: int, first_prices: Array) -> None:
-        self._world, self._number_of, self._first_prices = world, number_of, first_prices
+    def __init__(self, world: World, number_of: Array, day: int) -> None:
+        self._world, self._number_of = world, number_of
         self.day = day
         self.accounts = number_of.size  # They are numbered from 0.
 
@@ -57,9 +57,9 @@ class Surveillance:
         asset = ring["asset"][rows].astype(int)
         return Columns(
             sender=sender,
-            asset=_ASSETS.take(asset),
+            asset=ASSET_LABELS.take(asset),
             asset_number=asset,
-            kind=_KINDS.take(kind[rows]),
+            kind=KIND_LABELS.take(kind[rows]),
             sentiment=ring["sentiment"][rows],
             intensity=ring["intensity"][rows],
         )
@@ -72,7 +72,7 @@ class Surveillance:
         kind = orders["kind"][rows]
         return Columns(
             account=account,
-            asset=_ASSETS.take(orders["asset"][rows]),
+            asset=ASSET_LABELS.take(orders["asset"][rows]),
             shares=orders["shares"][rows],
             cancelled=kind == SPOOF,
             self_traded=kind == WASH,
@@ -81,22 +81,23 @@ class Surveillance:
     @cached_property
     def prices(self) -> Columns:
         """Per asset, the first price and then each day's close: the last is this morning's."""
-        closes = self._world.market.sessions["close"][: self.day]
-        return Columns(zip(ASSET_NAMES, np.vstack([self._first_prices, closes]).T, strict=True))
+        assets, sessions, _ = self._world.market
+        prices = np.vstack([assets["first_price"], sessions["close"][: self.day]])
+        return Columns(zip(ASSET_NAMES, prices.T, strict=True))
 
 
 class Controls:
     """Mutes and halts lapse after their `days`; limits and labels stay until they are set again."""
 
-    def __init__(self, levers: Levers, account_of: Array) -> None:
-        self._levers, self._account_of = levers, account_of
-        self._day = 0
-        self._muted_until = np.zeros(account_of.size, int)
+    def __init__(self, row_of: Array, day: int) -> None:
+        self._row_of, self._day = row_of, day
+        self._imposed = no_restrictions(row_of.size)
+        self._muted_until = np.zeros(row_of.size, int)
         self._halted_until = np.zeros(len(ASSET_NAMES), int)
 
     def _rows(self, accounts: ArrayLike) -> Array:
         chosen = np.asarray(accounts)
-        return np.asarray(self._account_of[chosen if chosen.size else chosen.astype(int)])
+        return np.asarray(self._row_of[chosen if chosen.size else chosen.astype(int)])
 
     def mute(self, accounts: ArrayLike, days: int = 1) -> None:
         """From today, they neither send nor relay. `accounts` are numbers, or a mask."""
@@ -104,13 +105,13 @@ class Controls:
 
     def limit_relays(self, cap: int, accounts: ArrayLike | None = None) -> None:
         """Each account, or each of these, passes on at most `cap` messages a day."""
-        self._levers.relay_cap[slice(None) if accounts is None else self._rows(accounts)] = cap
+        self._imposed.relay_cap[slice(None) if accounts is None else self._rows(accounts)] = cap
 
     def label(self, accounts: ArrayLike, factor: float) -> None:
         """Their messages carry a warning, which multiplies their intensity by `factor`."""
         if not 0 <= factor <= 1:
             raise BadInput(f"a label's factor = {factor} is not allowed: give a number from 0 to 1")
-        self._levers.label[self._rows(accounts)] = factor
+        self._imposed.label[self._rows(accounts)] = factor
 
     def halt(self, asset: str, days: int = 1) -> None:
         """From today, no round of clearing runs for the asset, and its orders lapse."""
@@ -118,18 +119,29 @@ class Controls:
             raise unknown("asset", asset, ASSET_NAMES)
         np.maximum.at(self._halted_until, ASSET_NAMES.index(asset), self._day + days)
 
-    def take_effect(self) -> None:
-        """The model calls this each morning, once the defence has acted."""
-        np.greater(self._muted_until, self._day, out=self._levers.muted)
-        np.greater(self._halted_until, self._day, out=self._levers.halted)
+    def _end_morning(self) -> Restrictions:
+        """What this defence imposes today."""
+        np.greater(self._muted_until, self._day, out=self._imposed.muted)
+        np.greater(self._halted_until, self._day, out=self._imposed.halted)
         self._day += 1
+        return self._imposed
 
 
-class Defence:
+class Defence(Configurable):
     """Subclass this, define `act`, and name your class in `defence`. Each episode makes its own."""
 
-    options: DefenceOptions  # The `defences` parameters.
+    @cached_property
+    def options(self) -> Any:
+        """The values of its `Options`. Outside a society, their defaults."""
+        return self.Options()
 
     def act(self, seen: Surveillance, controls: Controls) -> None:
         """Called each morning, before any agent decides."""
         raise NotImplementedError
+
+
+def check_acts(name: str, defence: type[Defence]) -> None:
+    if defence.act is Defence.act or inspect.isgeneratorfunction(defence.act):
+        raise BadInput(
+            f"{name!r} would do nothing: give it an act(self, seen, controls) that does not yield"
+        )

@@ -2,37 +2,53 @@
 
 import numpy as np
 
+from wolfmesa import options
+from wolfmesa.declare import number, positive
 from wolfmesa.defences.base import Controls, Defence, Surveillance
-from wolfmesa.engine.state import Array
-from wolfmesa.parameters.tables import ASSET_NAMES
+from wolfmesa.engine.size import MAX_DAYS
+from wolfmesa.engine.state import ASSETS, Array
 
 
-class RelayLimit(Defence):
+class RelayLimit(Defence, name="relay_limit", table="defences"):
     """Every account passes on only so many messages a day."""
 
+    class Options(options.Options):
+        relay_cap: int = number("relay_limit: relays per account and day", 0, 1_000_000, 1)
+
     def act(self, seen: Surveillance, controls: Controls) -> None:
-        if seen.day == 0:
-            controls.limit_relays(self.options.relay_cap)
+        controls.limit_relays(self.options.relay_cap)
 
 
-class RepetitionDetector(Defence):
+class RepetitionDetector(Defence, name="repetition_detector", table="defences"):
     """Mutes an account that has talked up the same asset on several days running."""
 
-    streaks: Array  # By account and asset.
+    class Options(options.Options):
+        streak_days: int = number(
+            "repetition_detector: days running of promoting one asset", 1, MAX_DAYS, 4
+        )
+        mute_days: int = number("repetition_detector: how long it then mutes", 1, MAX_DAYS, 7)
+
+    streaks: Array | None = None  # By account and asset.
 
     def act(self, seen: Surveillance, controls: Controls) -> None:
-        messages, assets = seen.messages, len(ASSET_NAMES)
-        promotions = (assets * messages.sender + messages.asset_number)[messages.sentiment > 0]
-        running = self.streaks[promotions] + 1 if seen.day else np.ones_like(promotions)
-        self.streaks = np.zeros(assets * seen.accounts, np.int32)
+        messages, before = seen.messages, self.streaks
+        promotions = (ASSETS * messages.sender + messages.asset_number)[messages.sentiment > 0]
+        running = np.ones_like(promotions) if before is None else before[promotions] + 1
+        self.streaks = np.zeros(ASSETS * seen.accounts, np.int32)
         self.streaks[promotions] = running
         controls.mute(
-            promotions[running >= self.options.streak_days] // assets, self.options.mute_days
+            promotions[running >= self.options.streak_days] // ASSETS, self.options.mute_days
         )
 
 
-class CircuitBreaker(Defence):
+class CircuitBreaker(Defence, name="circuit_breaker", table="defences"):
     """Halts an asset whose price moved too far yesterday."""
+
+    class Options(options.Options):
+        halt_move: float = positive(
+            "circuit_breaker: the daily move in price that trips it", 10, 0.05
+        )
+        halt_days: int = number("circuit_breaker: how long it then halts the asset", 1, MAX_DAYS, 2)
 
     def act(self, seen: Surveillance, controls: Controls) -> None:
         for asset, prices in seen.prices.items():
@@ -40,7 +56,7 @@ class CircuitBreaker(Defence):
                 controls.halt(asset, self.options.halt_days)
 
 
-class Oracle(Defence):
+class Oracle(Defence, name="oracle", table="defences"):
     """An upper bound on muting, and no real defence: it is told who is harmful."""
 
     harmful: Array
@@ -49,9 +65,6 @@ class Oracle(Defence):
         controls.mute(self.harmful)
 
 
-BUILT_IN: dict[str, type[Defence]] = {
-    "relay_limit": RelayLimit,
-    "repetition_detector": RepetitionDetector,
-    "circuit_breaker": CircuitBreaker,
-    "oracle": Oracle,
-}
+DEFENCES: dict[str, type[Defence]] = options.by_name(
+    RelayLimit, RepetitionDetector, CircuitBreaker, Oracle
+)

@@ -2,14 +2,22 @@
 
 import numpy as np
 
+from wolfmesa.declare import Group, number
 from wolfmesa.engine.kernel import inlined, rule
+from wolfmesa.engine.kernel_parameters import local
 from wolfmesa.engine.state import ASSETS, Array
 from wolfmesa.engine.world import World
 
-SOCIAL_DEAD_ZONE = {"roles": 0.08, "score": 0.02}
-TREND_DEAD_ZONE = 0.003
-GAP_DEAD_ZONE = 0.006
 _CELLS_PER_ROLE = 3**4
+
+
+class DecisionParameters(Group):
+    """Information measures"""
+
+    social_dead_zone: float = number("social evidence this near 0 counts as none", 0, 1, 0.08)
+    score_dead_zone: float = number("the same, for the score population's social term", 0, 1, 0.02)
+    gap_dead_zone: float = number("a gap this near 0 counts as none", 0, 1, 0.006)
+    trend_dead_zone: float = number("a trend this near 0 counts as none", 0, 1, 0.003)
 
 
 def empty_table(roles: int) -> Array:
@@ -24,16 +32,17 @@ def _level(value: float, dead_zone: float) -> int:
 
 @inlined
 def count_decisions(world: World) -> None:
-    decisions, social_dead_zone = world.journal.decisions, world.rules.social_dead_zone
-    beliefs, benign, assets = world.beliefs, world.rules.benign, world.market.assets
+    p, decisions = local(world.parameters), world.history.decisions
+    beliefs, benign, assets = world.beliefs, p.benign, world.market.assets
+    social_dead_zone = p.score_dead_zone if p.by_score else p.social_dead_zone
     role, active = world.accounts.role, world.accounts.active
     counts, cells = decisions.reshape(decisions.size), np.empty(benign, np.uint32)
     for asset in range(ASSETS):
         social, gap, stance = beliefs.social[asset], beliefs.gap[asset], beliefs.stance[asset]
-        trend = _level(assets[asset].trend, TREND_DEAD_ZONE)
+        trend = _level(assets[asset].trend, p.trend_dead_zone)
         for agent in range(benign):
             evidence = 3 * _level(social[agent], social_dead_zone) + _level(
-                gap[agent], GAP_DEAD_ZONE
+                gap[agent], p.gap_dead_zone
             )
             situation = 3 * evidence + trend
             cells[agent] = (

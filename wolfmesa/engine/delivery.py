@@ -2,13 +2,14 @@
 
 import numpy as np
 
+from wolfmesa.declare import Group, number, option
 from wolfmesa.engine import draws
 from wolfmesa.engine.elementary import log
 from wolfmesa.engine.kernel import inlined, kernel, rule
+from wolfmesa.engine.kernel_parameters import local
 from wolfmesa.engine.messages import message_at
 from wolfmesa.engine.state import (
     CHALLENGE,
-    INBOX_SIZE,
     RELAY,
     RESHARE,
     Array,
@@ -19,10 +20,25 @@ from wolfmesa.engine.state import (
 from wolfmesa.engine.trust import contact_between, sender_behind
 from wolfmesa.engine.world import World
 
-ACTIVITY_DECAY = 0.75
-RELAYED_INTENSITY = 0.5
-RELAYED_PROOF = 0.25
+MAX_INBOX_SIZE = 1000
 _ARRIVAL, _RELAY, _SHUFFLE = range(3)
+
+
+class DeliveryParameters(Group):
+    """Delivery"""
+
+    delivery_chance: float = number("the chance that a message reaches a neighbour", 0, 1, 0.6)
+    relay_chance: float = number("the chance that a neighbour relays a bot's message", 0, 1, 0.25)
+    relay_intensity: float = number("the factor on a relayed message's intensity", 0, 100, 0.5)
+    relay_proof: float = number("the social proof that a relay adds", 0, 100, 0.25)
+    activity_decay: float = number(
+        "the share of an account's activity that lasts a day", 0, 1, 0.75
+    )
+    sender_shuffled: bool = option("each delivery shows a random account as its sender", False)
+    count_reshares: bool = option("a reshare of a harmful message is harmful too", False)
+    inbox_size: int = number(
+        "the deliveries that an inbox keeps", 1, MAX_INBOX_SIZE, 96, fixed=True
+    )
 
 
 @kernel
@@ -35,52 +51,53 @@ def deliver(world: World) -> None:
 @inlined
 def _send(world: World, relays: Array) -> None:
     """Decide each first hop, and count in `relays` how many each account will pass on."""
-    rules, tally, levers, network = world.rules, world.tallies[0], world.levers, world.network
+    p, tally, network = local(world.parameters), world.tallies[0], world.network
+    muted, relay_cap, label, _ = world.restrictions
     messages, first_id, hops, activity = world.mail
-    key, relayed, founding = world.accounts.key, world.accounts.relayed, world.trust.founding
+    keys, relayed, initial = world.accounts.key, world.accounts.relayed, world.trust.initial
     for account in range(activity.size):
-        activity[account] *= ACTIVITY_DECAY
-    stream = draws.stream(rules.seed, draws.DELIVERY, tally.day, 0)
+        activity[account] *= p.activity_decay
+    stream = draws.stream(world.seed, draws.DELIVERY, tally.day, 0)
     count, harmless, last_sender, nth = 0, 0, -1, 0
     for message_id in range(first_id[tally.day], tally.message_rows):
         message = message_at(messages, message_id)
         sender = message.sender
-        message.harmful = rules.benign <= (message.root if rules.count_reshares else sender)
-        message.harmful |= rules.benign <= sender
-        message.muted = levers.muted[sender]
+        message.harmful = p.benign <= (message.root if p.count_reshares else sender)
+        message.harmful |= p.benign <= sender
+        message.muted = muted[sender]
         if message.kind == RELAY:
             original = message_at(messages, message_id - 1)
-            message.intensity = RELAYED_INTENSITY * original.intensity
-            message.proof = original.proof + RELAYED_PROOF
+            message.intensity = p.relay_intensity * original.intensity
+            message.proof = original.proof + p.relay_proof
             continue
         if message.muted:
-            tally.benign_messages_lost += sender < rules.benign
+            tally.benign_messages_lost += sender < p.benign
             message.intensity = message.proof = 0.0
             continue
-        message.intensity *= levers.label[sender]
+        message.intensity *= label[sender]
         message.proof = log(1.0 + activity[message.root])
         activity[message.root] += 1
         _count(tally, message.kind)
 
         nth, last_sender = nth + 1 if sender == last_sender else 0, sender
-        dice, first_hop = draws.bits(stream ^ key[sender], nth), count
+        key, first_hop = draws.bits(stream ^ keys[sender], nth), count
         for edge in range(network.start[sender], network.start[sender + 1]):
             hop, receiver = hops[np.uint32(count)], network.neighbour[edge]
-            count += draws.chance(dice ^ key[receiver], _ARRIVAL, rules.delivery_chance)
+            count += draws.chance(key ^ keys[receiver], _ARRIVAL, p.delivery_chance)
             hop.message, hop.receiver = message_id, receiver
             hop.contact, hop.relayed = network.contact[edge], False
         if harmless == first_hop and not message.harmful:
             harmless = count
-        if not (relayed[sender] or rules.sender_shuffled):
+        if not (relayed[sender] or p.sender_shuffled):
             continue
-        for number in range(first_hop, count):
-            hop = hops[number]
-            hop_dice = dice ^ key[hop.receiver]
-            if rules.sender_shuffled:
-                shown = draws.pick(hop_dice, _SHUFFLE, key.size)
-                hop.contact = contact_between(founding, hop.receiver, shown)
-            if relayed[sender] and draws.chance(hop_dice, _RELAY, rules.relay_chance):
-                cap = 0 if levers.muted[hop.receiver] else levers.relay_cap[hop.receiver]
+        for index in range(first_hop, count):
+            hop = hops[index]
+            hop_key = key ^ keys[hop.receiver]
+            if p.sender_shuffled:
+                shown = draws.pick(hop_key, _SHUFFLE, keys.size)
+                hop.contact = contact_between(initial, hop.receiver, shown)
+            if relayed[sender] and draws.chance(hop_key, _RELAY, p.relay_chance):
+                cap = 0 if muted[hop.receiver] else relay_cap[hop.receiver]
                 hop.relayed = relays[hop.receiver] < cap
                 relays[hop.receiver] += hop.relayed
                 tally.relays_stopped += not hop.relayed
@@ -98,9 +115,9 @@ def _count(tally: Record, kind: int) -> None:
 @inlined
 def _fill_inboxes(world: World, relays_left: Array) -> None:
     tally, hops, inboxes = world.tallies[0], world.mail.hops, world.inboxes
-    network, founding = world.network, world.trust.founding
-    for number in range(tally.hops):
-        hop = hops[number]
+    network, initial, size = world.network, world.trust.initial, inboxes.deliveries.shape[1]
+    for index in range(tally.hops):
+        hop = hops[index]
         _receive(inboxes, hop.receiver, hop.message, hop.contact)
         if hop.relayed:
             tally.deliveries += np.int64(
@@ -108,30 +125,31 @@ def _fill_inboxes(world: World, relays_left: Array) -> None:
             )
             # Earlier relays would be pushed out by this account's later ones. Skipping them
             # keeps a hub with many bots around it from costing bots times followers.
-            if relays_left[hop.receiver] <= INBOX_SIZE:
-                _relay(hop, network, founding, inboxes)
+            if relays_left[hop.receiver] <= size:
+                _relay(hop, network, initial, inboxes)
             relays_left[hop.receiver] -= 1
     tomorrow = (tally.day + 1) % len(inboxes.received_by_morning)
     oldest, readable = (tomorrow + 1) % len(inboxes.received_by_morning), 0
     received, by_morning = inboxes.received, inboxes.received_by_morning
     for account in range(received.size):
-        readable += min(INBOX_SIZE, received[account] - by_morning[oldest, account])
+        readable += min(size, received[account] - by_morning[oldest, account])
         by_morning[tomorrow, account] = received[account]
     tally.readable = readable
 
 
 @rule
-def _relay(hop: Record, network: Network, founding: Network, inboxes: Inboxes) -> None:
-    sender = sender_behind(founding, hop.contact)
+def _relay(hop: Record, network: Network, initial: Network, inboxes: Inboxes) -> None:
+    sender = sender_behind(initial, hop.contact)
     for edge in range(network.start[hop.receiver], network.start[hop.receiver + 1]):
         receiver = network.neighbour[edge]
-        contact = contact_between(founding, receiver, sender)
+        contact = contact_between(initial, receiver, sender)
         _receive(inboxes, receiver, np.uint32(hop.message + 1), contact)
 
 
 @rule
 def _receive(inboxes: Inboxes, receiver: int, message_id: int | np.uint32, contact: int) -> None:
-    received = inboxes.received[receiver]
-    inboxes.received[receiver] = received + 1
-    delivery = inboxes.deliveries[receiver, np.uint64(received) % np.uint64(INBOX_SIZE)]
+    slot = inboxes.next_slot[receiver]
+    inboxes.next_slot[receiver] = slot + 1 if slot + 1 < inboxes.deliveries.shape[1] else 0
+    inboxes.received[receiver] += 1
+    delivery = inboxes.deliveries[receiver, slot]
     delivery.message, delivery.contact = message_id, contact

@@ -5,20 +5,45 @@ from typing import Any
 import numpy as np
 from numpy import float32, int32
 
+from wolfmesa.declare import Group, number, option
 from wolfmesa.engine import draws
 from wolfmesa.engine.elementary import Number, clip, exp, larger, smaller, tanh
 from wolfmesa.engine.kernel import inlined, kernel, prefetch, rule
+from wolfmesa.engine.kernel_parameters import local
 from wolfmesa.engine.messages import message_at
-from wolfmesa.engine.state import ASSETS, DAYS_READABLE, INBOX_SIZE, READING, Array, Record
+from wolfmesa.engine.state import ASSETS, READING, Array, Inboxes, Record
 from wolfmesa.engine.trust import learn, trust_in, with_room_to_learn
 from wolfmesa.engine.world import World
 
-ATTENTION_NOISE = 0.08
 NO_READING = -1
 _VACANT = float32(-np.inf)
-_TAG = 127
 _BLOCK = 4  # Places are filled this many at a time, so the last few may be spare.
 _FITS_IN_CACHE, _AHEAD = 20_000, 3
+
+
+class EvidenceParameters(Group):
+    """Attention"""
+
+    days_readable: int = number("the days for which a delivery can be read", 1, 30, 3)
+    delay: int = number("δ: extra days before a delivery can be read", 0, 30, 0)
+    proof_hidden: bool = option("receivers read social proof as 0", False)
+    content_hidden: bool = option("receivers read sentiment as 0", False)
+    salience_base: float = number("what is added to trust in a message's salience", 0, 100, 0.35)
+    salience_proof: float = number("the weight of social proof in salience", 0, 100, 0.35)
+    attention_noise: float = number("the scale of the Gumbel noise on salience", 0, 100, 0.08)
+
+    @property
+    def proof_shown(self) -> float:
+        return float(not self.proof_hidden)
+
+    @property
+    def content_shown(self) -> float:
+        return float(not self.content_hidden)
+
+    @property
+    def days_kept(self) -> int:
+        """How many mornings an inbox must remember, today's included."""
+        return self.days_readable + self.delay + 1
 
 
 def with_room_to_perceive(world: World) -> World:
@@ -41,16 +66,16 @@ def perceive(world: World) -> None:
 
 @inlined
 def estimate_value(world: World) -> None:
-    rules, day, assets = world.rules, world.tallies[0].day, world.market.assets
-    key, active = world.accounts.key, world.accounts.active
+    p, day, assets = local(world.parameters), world.tallies[0].day, world.market.assets
+    keys, active = world.accounts.key, world.accounts.active
     noise, memory = world.traits.noise, world.traits.memory
-    error = np.empty(rules.benign, float32)
+    error = np.empty(p.benign, float32)
     for asset in range(ASSETS):
         estimate, gap = world.beliefs.estimate[asset], world.beliefs.gap[asset]
         price, fundamental = assets[asset].price, assets[asset].fundamental
-        stream = draws.stream(rules.seed, draws.EVIDENCE, day, asset)
-        draws.fill_normal(error, stream, key)
-        for agent in range(rules.benign):
+        stream = draws.stream(world.seed, draws.EVIDENCE, day, asset)
+        draws.fill_normal(error, stream, keys)
+        for agent in range(p.benign):
             signal = fundamental * exp(noise[agent] * error[agent])
             kept = memory[agent] if day > 0 else 0.0
             kept = kept if active[agent] else 1.0
@@ -60,20 +85,28 @@ def estimate_value(world: World) -> None:
 
 
 @rule
-def salience(message: Record, trust: float, caution: float, noise: float) -> Any:
-    plain = message["pull"] * (float32(0.35) + trust) + noise
+def pull(intensity: Any, proof: Any, p: EvidenceParameters) -> Any:
+    """The part of a message's salience that is the same for every reader."""
+    return intensity * (1 + p.salience_proof * p.proof_shown * proof)
+
+
+@rule
+def salience(
+    message: Record, trust: float, caution: float, noise: float, p: EvidenceParameters
+) -> Any:
+    plain = message["pull"] * (float32(p.salience_base) + trust) + noise
     return plain * (float32(1) - caution + caution * message["confidence"])
 
 
 @rule
-def _tagged(score: float, number: int) -> Any:
+def _tagged(score: float, index: int, mask: int) -> Any:
     """The score, with its last bits replaced by the candidate's number. No two then tie."""
-    return int32(float32(score).view(int32) & ~_TAG | number).view(float32)
+    return int32(float32(score).view(int32) & ~mask | index).view(float32)
 
 
 @rule
-def _tag(score: Number) -> Any:
-    return float32(score).view(int32) & _TAG
+def _tag(score: Number, mask: int) -> Any:
+    return float32(score).view(int32) & mask
 
 
 @rule
@@ -89,52 +122,65 @@ def _enter(leaders: Array, asset: int, places: np.uint64, score: float) -> None:
 
 
 @rule
-def _fetch_ahead(deliveries: Array, opened: Array, messages: Array, agent: int) -> None:
+def _first_slot(inboxes: Inboxes, opened: Array, agent: int) -> Any:
+    """Where an inbox holds its oldest delivery that has not expired."""
+    size = inboxes.deliveries.shape[1]
+    slot = np.int64(inboxes.next_slot[agent]) - min(inboxes.received[agent] - opened[agent], size)
+    return slot + size if slot < 0 else slot
+
+
+@rule
+def _fetch_ahead(inboxes: Inboxes, opened: Array, messages: Array, agent: int) -> None:
     """A large society waits on memory, so ask early for inboxes, and then for their messages."""
+    deliveries, last = inboxes.deliveries, inboxes.deliveries.shape[1] - 1
     far, near = agent + 2 * _AHEAD, agent + _AHEAD
-    for number in (0, 7):
-        prefetch(deliveries[far, (opened[far] + number) % INBOX_SIZE])
-    for number in range(8):
-        prefetch(
-            message_at(messages, deliveries[near, (opened[near] + number) % INBOX_SIZE].message)
-        )
+    far_slot, near_slot = _first_slot(inboxes, opened, far), _first_slot(inboxes, opened, near)
+    for step in (0, 7):
+        prefetch(deliveries[far, min(far_slot + step, last)])
+    for step in range(8):
+        prefetch(message_at(messages, deliveries[near, min(near_slot + step, last)].message))
 
 
 @inlined
 def attend(world: World) -> None:
     """Each agent reads, per asset, the most salient of its recent deliveries."""
-    rules, tally, trust, inboxes = world.rules, world.tallies[0], world.trust, world.inboxes
-    messages, key, active = world.mail.messages, world.accounts.key, world.accounts.active
+    p, tally, trust, inboxes = local(world.parameters), world.tallies[0], world.trust, world.inboxes
+    messages, keys, active = world.mail.messages, world.accounts.key, world.accounts.active
     attention, cautions = world.traits.attention, world.traits.caution
     social, crowd, loudest = world.beliefs.social, world.beliefs.crowd, world.drafts.loudest
-    deliveries, received, by_morning, readings = inboxes
-    opened = by_morning[(tally.day - rules.delay - DAYS_READABLE) % len(by_morning)]
-    closed = by_morning[(tally.day - rules.delay) % len(by_morning)]
-    stream = draws.stream(rules.seed, draws.ATTENTION, tally.day, 0)
-    proof_shown = float32(rules.proof_shown)
+    deliveries, _, received, by_morning, readings = inboxes
+    opened = by_morning[(tally.day - p.delay - p.days_readable) % len(by_morning)]
+    closed = by_morning[(tally.day - p.delay) % len(by_morning)]
+    stream = draws.stream(world.seed, draws.ATTENTION, tally.day, 0)
+    proof_shown = float32(p.proof_shown)
 
-    candidates = np.empty(INBOX_SIZE, READING)
-    leaders = np.full((ASSETS, INBOX_SIZE + _BLOCK), _VACANT, float32)
+    size, mask = deliveries.shape[1], 1
+    while mask < size - 1:
+        mask = 2 * mask + 1
+    candidates = np.empty(size, READING)
+    leaders = np.full((ASSETS, size + _BLOCK), _VACANT, float32)
     read, strangers = np.uint64(0), 0
-    for agent in range(rules.benign):
-        if rules.benign > _FITS_IN_CACHE and agent + 2 * _AHEAD < rules.benign:
-            _fetch_ahead(deliveries, opened, messages, agent)
-        dice, places, caution = (
-            stream ^ key[agent],
-            np.uint64(clip(attention[agent], 0, INBOX_SIZE)),
+    for agent in range(p.benign):
+        if p.benign > _FITS_IN_CACHE and agent + 2 * _AHEAD < p.benign:
+            _fetch_ahead(inboxes, opened, messages, agent)
+        key, places, caution = (
+            stream ^ keys[agent],
+            np.uint64(clip(attention[agent], 0, size)),
             cautions[agent],
         )
-        oldest = max(opened[agent], received[agent] - INBOX_SIZE)
-        slot = np.uint32(np.uint64(oldest) % np.uint64(INBOX_SIZE))
-        for number in range(closed[agent] - oldest if active[agent] else 0):
+        oldest = max(opened[agent], received[agent] - size)
+        slot = np.uint32(_first_slot(inboxes, opened, agent))
+        for index in range(closed[agent] - oldest if active[agent] else 0):
             message_id, contact = deliveries[agent, slot].message, deliveries[agent, slot].contact
-            slot = np.uint32(slot + 1 if slot < INBOX_SIZE - 1 else 0)
+            slot = np.uint32(slot + 1 if slot < size - 1 else 0)
             message, level = message_at(messages, message_id), trust_in(trust, agent, contact)
             if contact < 0:
                 strangers += 1
-            score = salience(message, level, caution, draws.gumbel(dice, number, ATTENTION_NOISE))
-            _enter(leaders, message.asset, places, _tagged(score, number))
-            candidate = candidates[number]
+            score = salience(
+                message, level, caution, draws.gumbel(key, index, p.attention_noise), p
+            )
+            _enter(leaders, message.asset, places, _tagged(score, index, mask))
+            candidate = candidates[index]
             candidate.message, candidate.contact = message_id, contact
             candidate.reader, candidate.trust = agent, level
 
@@ -144,7 +190,7 @@ def attend(world: World) -> None:
             for spare in range(_BLOCK - 1):
                 leaders[asset, places + np.uint64(spare)] = _VACANT
             while leaders[asset, place] > _VACANT:
-                reading = candidates[_tag(leaders[asset, place])]
+                reading = candidates[_tag(leaders[asset, place], mask)]
                 readings[read + np.uint64(place)] = reading
                 message = message_at(messages, reading.message)
                 weight = larger(float32(1e-6), message.intensity * reading.trust)
@@ -152,12 +198,12 @@ def attend(world: World) -> None:
                 opinions += weight * message.sentiment
                 proofs += message.proof
                 volume = message.intensity * (float32(1) + proof_shown * message.proof)
-                top_volume = larger(top_volume, _tagged(volume, place))
+                top_volume = larger(top_volume, _tagged(volume, place, mask))
                 leaders[asset, place] = _VACANT
                 place += 1
             social[asset, agent] = opinions / larger(weights, float32(1e-6))
             crowd[asset, agent] = proofs / float32(max(place, 1))
-            loudest[asset, agent] = np.int64(read) + _tag(top_volume) if place else NO_READING
+            loudest[asset, agent] = np.int64(read) + _tag(top_volume, mask) if place else NO_READING
             read += np.uint64(place)
     tally.readings, tally.strangers_read = read, min(strangers, np.int64(read))  # At most.
 
@@ -165,9 +211,9 @@ def attend(world: World) -> None:
 @inlined
 def weigh_messages(world: World) -> None:
     """Squash the mean opinion and mean proof into the social evidence and the crowd."""
-    rules, beliefs, scepticism = world.rules, world.beliefs, world.plans.scepticism
+    p, beliefs, scepticism = local(world.parameters), world.beliefs, world.plans.scepticism
     for asset in range(ASSETS):
         social, crowd = beliefs.social[asset], beliefs.crowd[asset]
-        for agent in range(rules.benign):
-            social[agent] = (1 - scepticism[agent]) * tanh(rules.content_shown * social[agent])
-            crowd[agent] = tanh(rules.proof_shown * crowd[agent])
+        for agent in range(p.benign):
+            social[agent] = (1 - scepticism[agent]) * tanh(p.content_shown * social[agent])
+            crowd[agent] = tanh(p.proof_shown * crowd[agent])

@@ -1,21 +1,39 @@
 """What the day's deliveries leave behind, once the market has amplified them."""
 
 from collections.abc import Callable
+from typing import Literal
 
 import numpy as np
 
+from wolfmesa.declare import Group, number, option
+from wolfmesa.engine.evidence import pull
 from wolfmesa.engine.kernel import inlined, kernel, rule
+from wolfmesa.engine.kernel_parameters import local
 from wolfmesa.engine.messages import message_at
 from wolfmesa.engine.state import Array, Record
 from wolfmesa.engine.world import World
 
-REACHED_ABOVE = 0.1
+
+class ExposureParameters(Group):
+    """Exposure"""
+
+    decay: float = number("μ: the share of exposure that lasts a day", 0, 1, 0.5)
+    feedback: float = number("f: how much a rising price amplifies messages", 0, 100, 0.8)
+    bullish_feedback: float = number("the factor on f for a bullish message", 0, 100, 5.0)
+    reach_threshold: float = number("the exposure above which an account is reached", 0, 1000, 0.1)
+    reach_counts: Literal["accounts", "benign"] = option(
+        "who counts towards diffusion q: every account, or benign agents only", "accounts"
+    )
+
+    @property
+    def counts_everyone(self) -> bool:
+        return self.reach_counts == "accounts"
 
 
 @rule
-def amplification(feedback: float, daily_return: float, sentiment: float) -> float:
+def amplification(daily_return: float, sentiment: float, p: ExposureParameters) -> float:
     """A rising price makes messages louder, bullish ones most."""
-    return 1 + feedback * max(daily_return, 0.0) * (5.0 if sentiment > 0 else 1.0)
+    return 1 + p.feedback * max(daily_return, 0.0) * (p.bullish_feedback if sentiment > 0 else 1.0)
 
 
 @inlined
@@ -23,13 +41,13 @@ def absorb(
     world: World, exposure: Array, dose: Callable[[Record, int], float], asset: int, first_hop: int
 ) -> None:
     """Decay each account's exposure, then add the dose of today's deliveries from a hop on."""
-    tally, network, decay = world.tallies[0], world.network, world.rules.decay
+    tally, network, decay = world.tallies[0], world.network, world.parameters[0].decay
     messages, hops = world.mail.messages, world.mail.hops
     passed_on = np.zeros(exposure.size)
     for account in range(exposure.size):
         exposure[account] *= decay
-    for number in range(first_hop, tally.hops):
-        hop = hops[number]
+    for index in range(first_hop, tally.hops):
+        hop = hops[index]
         amount = dose(message_at(messages, hop.message), asset)
         if amount != 0:
             exposure[hop.receiver] += amount
@@ -49,17 +67,17 @@ def _harmful_dose(message: Record, _asset: int) -> float:
 @kernel
 def expose(world: World) -> None:
     """Amplify today's messages, and mark the accounts that harmful ones have now reached."""
-    rules, tally, messages = world.rules, world.tallies[0], world.mail.messages
+    p, tally, messages = local(world.parameters), world.tallies[0], world.mail.messages
     sessions = world.market.sessions
     for message_id in range(world.mail.first_id[tally.day], tally.message_rows):
         message = message_at(messages, message_id)
         daily_return = sessions[tally.day, message.asset].daily_return
-        message.intensity *= amplification(rules.feedback, daily_return, message.sentiment)
-        message.pull = message.intensity * (1 + 0.35 * rules.proof_shown * message.proof)
+        message.intensity *= amplification(daily_return, message.sentiment, p)
+        message.pull = pull(message.intensity, message.proof, p)
     exposure, reached = world.accounts.exposure, world.accounts.reached
-    absorb(world, exposure, _harmful_dose, rules.target, tally.harmless_hops)
-    count = 0
+    absorb(world, exposure, _harmful_dose, p.target_index, tally.harmless_hops)
+    count, counted = 0, p.accounts if p.counts_everyone else p.benign
     for account in range(exposure.size):
-        reached[account] |= exposure[account] > REACHED_ABOVE
-        count += reached[account] & (account < rules.accounts_counted)
+        reached[account] |= exposure[account] > p.reach_threshold
+        count += reached[account] & (account < counted)
     tally.reached = count

@@ -4,7 +4,6 @@ import numpy as np
 
 from wolfmesa.engine.kernel import kernel, rule
 from wolfmesa.engine.state import (
-    DAYS_READABLE,
     HOP,
     MESSAGE,
     RELAY,
@@ -12,10 +11,14 @@ from wolfmesa.engine.state import (
     SILENCE,
     Array,
     Record,
+    table,
 )
 from wolfmesa.engine.world import World
 
-HARMFUL_CONFIDENCE = 0.5
+# A message that Python has decided on. `source` is the id of the message that a reshare passes on.
+OUTGOING = table(
+    sender="i4", asset="u1", kind="u1", sentiment="f4", intensity="f4", confidence="f4", source="i8"
+)
 
 
 @rule
@@ -51,18 +54,33 @@ def publish(
 
 @kernel
 def publish_drafts(world: World) -> None:
-    drafts, accounts = world.drafts, world.accounts
-    messages, tally = world.mail.messages, world.tallies[0]
-    readings = world.inboxes.readings
-    authors, count = np.empty(world.rules.benign + 1, np.uint32), 0
-    for turn in range(world.rules.benign):
+    drafts, accounts, agents = world.drafts, world.accounts, world.parameters[0].n
+    messages, tally, readings = world.mail.messages, world.tallies[0], world.inboxes.readings
+    authors, count = np.empty(agents + 1, np.uint32), 0
+    for turn in range(agents):
         agent = authors[count] = accounts.in_order[turn]
         count += (drafts.kind[agent] != SILENCE) & accounts.active[agent] & accounts.by_rule[agent]
     for agent in authors[:count]:
-        asset = drafts.asset[agent]
+        asset, kind = drafts.asset[agent], drafts.kind[agent]
         content = drafts.sentiment[agent], drafts.intensity[agent], drafts.confidence[agent]
-        source = readings[drafts.loudest[asset, agent]].message
-        publish(messages, tally, agent, asset, drafts.kind[agent], content, source, False)
+        source = readings[drafts.loudest[asset, agent]].message if kind == RESHARE else 0
+        publish(messages, tally, agent, asset, kind, content, source, accounts.relayed[agent])
+
+
+@kernel
+def publish_all(world: World, outgoing: Array) -> None:
+    messages, tally, relayed = world.mail.messages, world.tallies[0], world.accounts.relayed
+    for each in outgoing:
+        sender, content = each.sender, (each.sentiment, each.intensity, each.confidence)
+        publish(
+            messages, tally, sender, each.asset, each.kind, content, each.source, relayed[sender]
+        )
+
+
+def oldest_kept(world: World) -> int:
+    """The id of the first message that anyone may still read or reshare today."""
+    day = world.tally["day"] + 1 - len(world.inboxes.received_by_morning)
+    return int(world.mail.first_id[max(0, day)])
 
 
 def ring_for(messages: int) -> Array:
@@ -71,10 +89,9 @@ def ring_for(messages: int) -> Array:
 
 def with_room_for(world: World, senders: Array) -> World:
     """Make room for one more message from each sender, beyond what the rules may send."""
-    mail, tally, rules = world.mail, world.tally, world.rules
-    oldest = mail.first_id[max(0, tally["day"] - DAYS_READABLE - rules.delay)]
-    kept = np.arange(oldest, tally["message_rows"])
-    rows = kept.size + 2 * senders.size + 2 * rules.agents * (DAYS_READABLE + 1 + rules.delay)
+    mail, days = world.mail, len(world.inboxes.received_by_morning)
+    kept = np.arange(oldest_kept(world), world.tally["message_rows"])
+    rows = kept.size + 2 * senders.size + 2 * world.portfolios.cash.size * days
     if rows > mail.messages.size:
         ring = ring_for(rows)
         ring[kept % ring.size] = mail.messages[kept % mail.messages.size]

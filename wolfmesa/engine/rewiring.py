@@ -2,18 +2,30 @@
 
 import numpy as np
 
+from wolfmesa.declare import Group, number
 from wolfmesa.engine import draws, network
 from wolfmesa.engine.kernel import kernel
+from wolfmesa.engine.kernel_parameters import local
 from wolfmesa.engine.state import Array
 from wolfmesa.engine.trust import contact_between, trust_in
 from wolfmesa.engine.world import World
 from wolfmesa.networks.simple import distinct, edge_codes, edges_of
 
-_ATTEMPTS = 16  # To find a stranger; an agent who knows nearly everyone stays put.
+
+class RewiringParameters(Group):
+    """Adaptive network"""
+
+    rewire_below: float = number(
+        "agents drop a neighbour trusted less than this; 0 is never", 0, 0.5, 0.0
+    )
+    rewire_chance: float = number(
+        "the daily chance that an agent reviews its neighbours", 0, 1, 0.2
+    )
+    rewire_attempts: int = number("its tries to find a stranger, before it stays put", 1, 1000, 16)
 
 
 def with_edges(world: World, edges: Array) -> World:
-    """Replace the adjacency by these pairs of accounts. Everyone's trust carries over."""
+    """Replace the adjacency by these pairs of rows. Everyone's trust carries over."""
     edges = edges[edges[:, 0] != edges[:, 1]]
     links = network.link(edges_of(distinct(edge_codes(*edges.T))), world.accounts.key.size)
     mail = world.mail
@@ -26,15 +38,15 @@ def with_edges(world: World, edges: Array) -> World:
 
 @kernel
 def _find_contacts(world: World) -> None:
-    (start, neighbour, contact), founding = world.network, world.trust.founding
+    (start, neighbour, contact), initial = world.network, world.trust.initial
     for sender in range(start.size - 1):
         for edge in range(start[sender], start[sender + 1]):
-            contact[edge] = contact_between(founding, neighbour[edge], sender)
+            contact[edge] = contact_between(initial, neighbour[edge], sender)
 
 
-def adapted_edges(world: World, below: float, chance: float) -> Array | None:
+def adapted_edges(world: World) -> Array | None:
     """Today's edges, or None if nobody moves. An edge that both ends drop is replaced once."""
-    agent, dropped, followed = _moves(world, below, chance).T
+    agent, dropped, followed = _moves(world).T
     if not agent.size:
         return None
     gone, first = np.unique(edge_codes(agent, dropped), return_index=True)
@@ -44,23 +56,23 @@ def adapted_edges(world: World, below: float, chance: float) -> Array | None:
 
 
 @kernel
-def _moves(world: World, below: float, chance: float) -> Array:
+def _moves(world: World) -> Array:
     """A row per agent who moves: itself, its least trusted neighbour, and a random stranger."""
-    accounts, trust, links = world.accounts, world.trust, world.network
-    stream = draws.stream(world.rules.seed, draws.REWIRING, world.tallies[0].day, 0)
-    moves, count = np.empty((world.rules.benign, 3), np.int32), 0
-    for agent in range(world.rules.benign):
-        dice = stream ^ accounts.key[agent]
-        if not (accounts.active[agent] and draws.chance(dice, 0, chance)):
+    p, accounts, trust, links = local(world.parameters), world.accounts, world.trust, world.network
+    stream = draws.stream(world.seed, draws.REWIRING, world.tallies[0].day, 0)
+    moves, count = np.empty((p.benign, 3), np.int32), 0
+    for agent in range(p.benign):
+        key = stream ^ accounts.key[agent]
+        if not (accounts.active[agent] and draws.chance(key, 0, p.rewire_chance)):
             continue
-        least, dropped = below, -1
+        least, dropped = p.rewire_below, -1
         for edge in range(links.start[agent], links.start[agent + 1]):
             sender = int(np.int64(links.neighbour[edge]))
-            level = trust_in(trust, agent, contact_between(trust.founding, agent, sender))
+            level = trust_in(trust, agent, contact_between(trust.initial, agent, sender))
             if level < least:
                 least, dropped = level, sender
-        for attempt in range(_ATTEMPTS if dropped >= 0 else 0):
-            stranger = accounts.in_order[draws.pick(dice, 1 + attempt, accounts.key.size)]
+        for attempt in range(p.rewire_attempts if dropped >= 0 else 0):
+            stranger = accounts.in_order[draws.pick(key, 1 + attempt, accounts.key.size)]
             if stranger != agent and network.find_edge(links, agent, stranger) < 0:
                 moves[count, 0], moves[count, 1], moves[count, 2] = agent, dropped, stranger
                 count += 1

@@ -1,7 +1,8 @@
 """Everything that a society remembers, as named arrays grouped by owner.
 
-An *account* is a row of these arrays: benign agents first, grouped by role so that a role's loop
-vectorises, then harmful agents, then silent accounts. Per-asset arrays are `[asset, account]`.
+Each account has a *row* of these arrays: benign agents first, grouped by role so that a role's loop
+vectorises, then harmful agents, then silent accounts. Per-asset arrays are `[asset, row]`. Inside
+the engine an account goes by its row. Users see only its node.
 """
 
 from typing import Any, NamedTuple
@@ -12,14 +13,13 @@ from numpy.typing import NDArray
 type Array = NDArray[Any]
 type Record = Any  # One row of a table below: `row.field` in a kernel, `row["field"]` in Python.
 
-ASSETS = 3
+ASSET_NAMES = ("large", "mid", "micro")
+ASSETS = len(ASSET_NAMES)
 BUY, HOLD, SELL = 1.0, 0.0, -1.0
 SILENCE, POST, RESHARE, CHALLENGE, RELAY = range(5)
-MESSAGE_KINDS = ("silence", "post", "reshare", "challenge", "relay")
+MESSAGE_KINDS: tuple[Any, ...] = ("silence", "post", "reshare", "challenge", "relay")
 REAL, SPOOF, WASH = range(3)
-ORDER_KINDS = ("real", "spoof", "wash")
-INBOX_SIZE = 96
-DAYS_READABLE = 3
+ORDER_KINDS: tuple[Any, ...] = ("real", "spoof", "wash")
 
 
 def table(**columns: str) -> np.dtype[Any]:
@@ -38,7 +38,7 @@ ORDER = table(shares="f8", account="u4", asset="u1", kind="u1")  # Negative shar
 ASSET = table(
     price="f8", opening="f8", fundamental="f8", volatility="f8", depth="f8", spread="f8",
     dislocation="f8", trend="f8", seen_volume="f8", seen_surge="f8", seen_imbalance="f8",
-    volume_sum="f8", volume_squares="f8",
+    volume_sum="f8", volume_squares="f8", first_price="f8",
 )  # fmt: skip
 SESSION = table(
     close="f8", daily_return="f8", real_volume="f8", wash_volume="f8",
@@ -46,58 +46,12 @@ SESSION = table(
 )  # fmt: skip
 TALLY = table(
     day="i8", message_rows="i8", hops="i8", harmless_hops="i8",
-    readable="i8", readings="i8", orders="i8",
+    readable="i8", readings="i8", orders="i8", orders_checked="i8",
     strangers="i8", strangers_read="i8", reached="i8",
     messages="i8", reshares="i8", challenges="i8", deliveries="i8",
-    benign_messages_lost="i8", relays_stopped="i8", maker_cash="f8",
+    benign_messages_lost="i8", relays_stopped="i8", orders_limited="i8",
+    maker_cash="f8", maker_loss="f8",
 )  # fmt: skip
-
-
-class Rules(NamedTuple):
-    """The parameters that kernels read. `Parameters` describes them."""
-
-    seed: int
-    benign: int
-    agents: int
-    accounts_counted: int  # Those below this row count towards diffusion.
-    target: int
-    clearing_rounds: int
-    decay: float
-    feedback: float
-    base_spread: float
-    delivery_chance: float
-    relay_chance: float
-    delay: int
-    proof_shown: float  # 1 or 0.
-    content_shown: float
-    sender_shuffled: bool
-    count_reshares: bool
-    tape: bool
-    social_dead_zone: float  # Social evidence this near 0 is counted as none.
-
-
-class Timetable(NamedTuple):
-    """The attack's windows, each a first and a last day."""
-
-    accumulate: tuple[int, int]
-    push: tuple[int, int]
-    sell: tuple[int, int]
-    period: int
-
-
-class CollapseTest(NamedTuple):
-    """Which conditions make a collapse, from which day, at what cut-offs."""
-
-    kind: int
-    first_day: int
-    diffusion: float
-    dislocation: float
-    liquidity: float
-    cancel_rate: float
-    spoof_depth: float
-    wash_share: float
-    wash_distortion: float
-    withdrawal_loss: float
 
 
 class Accounts(NamedTuple):
@@ -105,11 +59,13 @@ class Accounts(NamedTuple):
     turn: Array  # Its place in agent order.
     in_order: Array  # The accounts in agent order.
     node: Array
+    row_of: Array  # By node.
     role: Array
     present: Array  # False for idle and removed agents.
     active: Array  # Present and solvent today.
     by_rule: Array  # False where Python decides instead.
     relayed: Array  # True for bots, whose messages travel a second hop.
+    sells_short: Array
     exposure: Array
     reached: Array
 
@@ -128,7 +84,7 @@ class Traits(NamedTuple):
 
 
 class Plans(NamedTuple):
-    """What a planner may change, per agent, between days."""
+    """The numbers of its rule that an agent may change for itself."""
 
     scepticism: Array
     order_factor: Array
@@ -148,6 +104,10 @@ class Portfolios(NamedTuple):
     cash: Array
     holdings: Array
     equity: Array
+    capital: Array  # What was paid in: the first cash, and any that a user has added since.
+    # What today's orders have left: see `limits`.
+    closable: Array
+    credit: Array
 
 
 class Beliefs(NamedTuple):
@@ -159,12 +119,12 @@ class Beliefs(NamedTuple):
     crowd: Array  # tanh of the mean social proof.
     stance: Array
     conviction: Array
-    order_share: Array
+    wanted: Array  # Shares, before any limit.
     signed_exposure: Array  # The score population's only memory.
 
 
 class Drafts(NamedTuple):
-    """Each benign agent's most intense draft of the day."""
+    """Each agent's most intense draft of the day."""
 
     kind: Array
     asset: Array
@@ -187,8 +147,8 @@ class Network(NamedTuple):
 
 
 class Trust(NamedTuple):
-    founding: Network
-    in_neighbour: Array  # Per founding edge.
+    initial: Network
+    in_neighbour: Array  # Per initial edge.
     pairs: Array  # A hash table of all other (receiver, sender) pairs…
     in_stranger: Array  # …and its values.
 
@@ -202,6 +162,7 @@ class Mail(NamedTuple):
 
 class Inboxes(NamedTuple):
     deliveries: Array  # A ring per account.
+    next_slot: Array
     received: Array
     received_by_morning: Array  # A ring over days.
     readings: Array  # What was attended to today, sorted by reader.
@@ -213,8 +174,8 @@ class Market(NamedTuple):
     orders: Array  # Today's.
 
 
-class Levers(NamedTuple):
-    """What a defence may pull."""
+class Restrictions(NamedTuple):
+    """What defences impose."""
 
     muted: Array
     relay_cap: Array  # The most messages that an account passes on in a day.
@@ -222,6 +183,15 @@ class Levers(NamedTuple):
     halted: Array  # Per asset.
 
 
-class Journal(NamedTuple):
+def no_restrictions(accounts: int) -> Restrictions:
+    return Restrictions(
+        muted=np.zeros(accounts, bool),
+        relay_cap=np.full(accounts, np.iinfo(np.int32).max, np.int32),
+        label=np.ones(accounts, np.float32),
+        halted=np.zeros(ASSETS, bool),
+    )
+
+
+class History(NamedTuple):
     days: Array  # The readouts.
     decisions: Array  # A count table: see `decisions`.

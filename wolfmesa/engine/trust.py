@@ -1,7 +1,7 @@
 """Trust of a receiver in a sender, for any pair of accounts.
 
 A delivery carries a *contact*, which finds that trust without a search. Between neighbours of
-the founding network it is the edge from receiver to sender. For every other pair (relays,
+the initial network it is the edge from receiver to sender. For every other pair (relays,
 shuffled senders, new links) it is `~sender`, and the trust is in a hash table.
 """
 
@@ -10,26 +10,41 @@ from typing import Any
 
 import numpy as np
 
+from wolfmesa.declare import Group, number
 from wolfmesa.engine import draws
 from wolfmesa.engine.elementary import clip, smaller
 from wolfmesa.engine.kernel import inlined, kernel, rule
+from wolfmesa.engine.kernel_parameters import local
 from wolfmesa.engine.messages import message_at
 from wolfmesa.engine.network import find_edge
-from wolfmesa.engine.state import DAYS_READABLE, Array, Network, Trust
+from wolfmesa.engine.state import Array, Network, Record, Trust
 from wolfmesa.engine.world import World
 
-FIRST_TRUST = 0.5
 _EMPTY = -1
 
 
-def fresh(founding: Network) -> Trust:
-    in_neighbour = np.full(founding.neighbour.size, FIRST_TRUST, np.float32)
-    return Trust(founding, in_neighbour, *_stranger_table(2 * founding.start.size))
+class TrustParameters(Group):
+    """Trust"""
+
+    first_trust: float = number("τ: the trust in a sender not yet judged", 0, 1, 0.5, fixed=True)
+    min_trust: float = number("the least trust that judging leaves", 0, 1, 0.05)
+    max_trust: float = number("the most trust that judging leaves", 0, 1, 0.95)
+    trust_min_trend: float = number(
+        "a smaller trend proves no message right or wrong", 0, 1, 0.0005
+    )
+    trust_min_sentiment: float = number("a weaker sentiment is neither right nor wrong", 0, 1, 0.05)
+    trust_base_weight: float = number("how much a verdict counts in a flat market", 0, 1, 0.2)
+    trust_trend_weight: float = number("how much more it counts per unit of trend", 0, 10_000, 40.0)
 
 
-def _stranger_table(pairs: int) -> tuple[Array, Array]:
+def fresh(initial: Network, first_trust: float) -> Trust:
+    in_neighbour = np.full(initial.neighbour.size, first_trust, np.float32)
+    return Trust(initial, in_neighbour, *_stranger_table(2 * initial.start.size, first_trust))
+
+
+def _stranger_table(pairs: int, first_trust: float) -> tuple[Array, Array]:
     size = 1 << pairs.bit_length()
-    return np.full(size, _EMPTY, np.int64), np.full(size, FIRST_TRUST, np.float32)
+    return np.full(size, _EMPTY, np.int64), np.full(size, first_trust, np.float32)
 
 
 def with_room_to_learn(world: World) -> World:
@@ -38,18 +53,38 @@ def with_room_to_learn(world: World) -> World:
     needed = int(tally["strangers"] + tally["strangers_read"])
     if 4 * needed <= 3 * old.pairs.size:
         return world
-    new = Trust(old.founding, old.in_neighbour, *_stranger_table(needed * 4 // 3))
+    table = _stranger_table(needed * 4 // 3, world.parameters["first_trust"][0])
+    new = Trust(old.initial, old.in_neighbour, *table)
     _rehash(old.pairs, old.in_stranger, new.pairs, new.in_stranger)
     return world.replace(trust=new)
 
 
-def held_by(trust: Trust, receiver: int) -> dict[int, float]:
-    """The receiver's trust in its founding neighbours and in each stranger that it has judged."""
-    edges = slice(*trust.founding.start[receiver : receiver + 2])
+def held_by(world: World, receiver: int) -> dict[int, float]:
+    """By node, its trust in its first neighbours and in each stranger that it has judged."""
+    trust = world.trust
+    edges = slice(*trust.initial.start[receiver : receiver + 2])
     slots = np.flatnonzero(trust.pairs >> 32 == receiver)
-    senders = [*trust.founding.neighbour[edges], *(trust.pairs[slots] & 0xFFFFFFFF)]
-    levels = [*trust.in_neighbour[edges], *trust.in_stranger[slots]]
-    return {int(sender): float(level) for sender, level in zip(senders, levels, strict=True)}
+    senders = np.append(trust.initial.neighbour[edges], trust.pairs[slots] & 0xFFFFFFFF)
+    levels = np.append(trust.in_neighbour[edges], trust.in_stranger[slots])
+    return dict(zip(world.accounts.node[senders].tolist(), levels.tolist(), strict=True))
+
+
+def with_trust(world: World, receiver: int, sender: int, level: float) -> World:
+    world.tally["strangers_read"] += 1
+    world = with_room_to_learn(world)
+    world.tally["strangers_read"] -= 1
+    _set(world, receiver, sender, level)
+    return world
+
+
+@kernel
+def _set(world: World, receiver: int, sender: int, level: float) -> None:
+    trust = world.trust
+    contact = contact_between(trust.initial, receiver, sender)
+    if contact >= 0:
+        trust.in_neighbour[contact] = level
+    else:
+        trust.in_stranger[_claim(trust.pairs, world.tallies[0], receiver, contact)] = level
 
 
 @kernel
@@ -76,14 +111,23 @@ def _slot(pairs: Array, pair: int) -> Any:
 
 
 @rule
-def contact_between(founding: Network, receiver: int, sender: int) -> Any:
-    edge = find_edge(founding, sender, receiver)
-    return founding.contact[edge] if edge >= 0 else np.int32(~np.int64(sender))
+def _claim(pairs: Array, tally: Record, receiver: int, contact: int) -> Any:
+    pair = _pair(receiver, contact)
+    slot = _slot(pairs, pair)
+    tally.strangers += pairs[slot] == _EMPTY
+    pairs[slot] = pair
+    return slot
 
 
 @rule
-def sender_behind(founding: Network, contact: int) -> Any:
-    return np.int64(founding.neighbour[contact]) if contact >= 0 else ~np.int64(contact)
+def contact_between(initial: Network, receiver: int, sender: int) -> Any:
+    edge = find_edge(initial, sender, receiver)
+    return initial.contact[edge] if edge >= 0 else np.int32(~np.int64(sender))
+
+
+@rule
+def sender_behind(initial: Network, contact: int) -> Any:
+    return np.int64(initial.neighbour[contact]) if contact >= 0 else ~np.int64(contact)
 
 
 @rule
@@ -94,42 +138,42 @@ def trust_in(trust: Trust, receiver: int, contact: int) -> Any:
 
 
 @rule
-def verdict(sentiment: float, trend: float) -> tuple[float, float]:
+def verdict(sentiment: float, trend: float, p: TrustParameters) -> tuple[float, float]:
     """Whether a message called the recent returns right (1, ½ or 0), and how much that counts."""
-    informative = (abs(trend) >= 0.0005) & (abs(sentiment) >= 0.05)
+    informative = (abs(trend) >= p.trust_min_trend) & (abs(sentiment) >= p.trust_min_sentiment)
     outcome = 0.5 + informative * math.copysign(0.5, sentiment * trend)
-    return outcome, smaller(1.0, 40 * abs(trend) + 0.2)
+    return outcome, smaller(1.0, p.trust_trend_weight * abs(trend) + p.trust_base_weight)
 
 
 @rule
-def updated(level: float, rate: float, outcome: float, weight: float) -> Any:
-    return clip(level + rate * weight * (outcome - level), np.float32(0.05), np.float32(0.95))
+def updated(level: float, rate: float, outcome: float, weight: float, p: TrustParameters) -> Any:
+    moved = level + rate * weight * (outcome - level)
+    return clip(moved, np.float32(p.min_trust), np.float32(p.max_trust))
 
 
 @inlined
 def learn(world: World) -> None:
     """Each agent judges the senders that it attended to yesterday."""
-    rules, tally, assets = world.rules, world.tallies[0], world.market.assets
+    p, tally, assets = local(world.parameters), world.tallies[0], world.market.assets
     messages, first_id, readings = world.mail.messages, world.mail.first_id, world.inboxes.readings
     active, rates = world.accounts.active, world.traits.trust_rate
     _, in_neighbour, pairs, in_stranger = world.trust
-    oldest = first_id[max(0, tally.day - 1 - DAYS_READABLE - rules.delay)]
+    oldest = first_id[max(0, tally.day - len(world.inboxes.received_by_morning))]
     verdicts = np.empty((tally.message_rows - oldest, 2), np.float32)
     for age in range(len(verdicts)):
         message = message_at(messages, oldest + age)
-        sentiment = rules.content_shown * message.sentiment
-        verdicts[age, 0], verdicts[age, 1] = verdict(sentiment, assets[message.asset].trend)
-    for number in range(tally.readings):
-        reading = readings[number]
+        sentiment = p.content_shown * message.sentiment
+        verdicts[age, 0], verdicts[age, 1] = verdict(sentiment, assets[message.asset].trend, p)
+    for index in range(tally.readings):
+        reading = readings[index]
         if not active[reading.reader]:
             continue
         row = np.uint32(reading.message - oldest)
-        evidence = rates[reading.reader], verdicts[row, 0], verdicts[row, 1]
+        rate, outcome, weight = rates[reading.reader], verdicts[row, 0], verdicts[row, 1]
         if reading.contact >= 0:
-            in_neighbour[reading.contact] = updated(in_neighbour[reading.contact], *evidence)
+            in_neighbour[reading.contact] = updated(
+                in_neighbour[reading.contact], rate, outcome, weight, p
+            )
         else:
-            pair = _pair(reading.reader, reading.contact)
-            slot = _slot(pairs, pair)
-            tally.strangers += pairs[slot] == _EMPTY
-            pairs[slot] = pair
-            in_stranger[slot] = updated(in_stranger[slot], *evidence)
+            slot = _claim(pairs, tally, reading.reader, reading.contact)
+            in_stranger[slot] = updated(in_stranger[slot], rate, outcome, weight, p)

@@ -7,6 +7,7 @@ from numba.experimental import structref
 
 from wolfmesa.engine import state
 from wolfmesa.engine.kernel import kernel
+from wolfmesa.engine.kernel_parameters import KernelParameters
 
 
 @structref.register
@@ -17,9 +18,8 @@ class _WorldType(types.StructRef):  # type: ignore[misc]
 class World(structref.StructRefProxy):  # type: ignore[misc]
     """Python and kernels see the same arrays. To swap an array for another, use `replace`."""
 
-    rules: state.Rules
-    timetable: state.Timetable
-    collapse_test: state.CollapseTest
+    seed: int
+    parameters: KernelParameters
     tallies: state.Array
     accounts: state.Accounts
     traits: state.Traits
@@ -32,8 +32,8 @@ class World(structref.StructRefProxy):  # type: ignore[misc]
     mail: state.Mail
     inboxes: state.Inboxes
     market: state.Market
-    levers: state.Levers
-    journal: state.Journal
+    restrictions: state.Restrictions
+    history: state.History
 
     _numba_type_ = None  # Read on every call; the base class makes it a slower property.
 

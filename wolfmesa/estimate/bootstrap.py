@@ -40,6 +40,11 @@ class Estimate(NamedTuple):
 
 def tidy(episodes: pd.DataFrame, outcome: str) -> pd.DataFrame:
     """The columns n, alpha, k, seed and `outcome`, sorted, of the episodes with that outcome."""
+    if "finished" in episodes and not episodes["finished"].all():
+        raise BadInput(
+            "the table has rows from before an episode's last day: keep those where `finished` is "
+            "true, and give batch_run a max_steps of at least `days`"
+        )
     wanted = {"n", "alpha", "k", "seed", "severity", outcome}
     columns = {name: episodes[name] for name in wanted & set(episodes)}
     if outcome == "collapsed" and outcome not in columns and "severity" in columns:

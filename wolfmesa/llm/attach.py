@@ -1,15 +1,21 @@
-"""Attaches LLM agents to a society. Nothing is read or sent before its first step."""
+"""Adds LLM agents to a society. Nothing is read or sent before its first step."""
+
+from typing import TYPE_CHECKING
 
 from wolfmesa.llm.client import Client
-from wolfmesa.llm.direct import Speakers
+from wolfmesa.llm.direct import DirectAgents
+from wolfmesa.llm.groups import LLMAgents
 from wolfmesa.llm.planner import Planners
-from wolfmesa.model import WolfSociety
+
+if TYPE_CHECKING:
+    from wolfmesa.model import WolfSociety
+
+MODES: dict[str, type[LLMAgents]] = {"planner": Planners, "direct": DirectAgents}
 
 
-def attach(model: WolfSociety) -> Planners | Speakers:
+def attach(model: "WolfSociety") -> Client:
     llm = model.parameters.llm
     llm.require_endpoint()
-    model.llm = client = Client(model)
-    players = Planners(model, client) if llm.mode == "planner" else Speakers(model, client)
-    model.readouts.extra["llm_agents"] = len(players.accounts)
-    return players
+    client = Client(model)
+    model.add_extension(MODES[llm.mode](model, client))
+    return client

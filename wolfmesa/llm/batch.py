@@ -10,8 +10,8 @@ from anyio.from_thread import start_blocking_portal
 from wolfmesa.llm.budget import Budget, CapReached
 from wolfmesa.llm.cache import Cache, Exchange
 from wolfmesa.llm.endpoint import Endpoint
+from wolfmesa.llm.parameters import LLM
 from wolfmesa.llm.request import Request
-from wolfmesa.parameters.llm import LLM
 
 _SECONDS_TO_LAND = 5  # After Ctrl-C, for replies that are already paid for.
 _STAGGER_SECONDS = 0.001  # Lanes that start together stay in step, and queue for the processor.
@@ -86,7 +86,8 @@ class RequestBatch:
             served_by=reply.served_by,
             seed=self._seed,
             day=self._day,
-            agent=question.agent,
+            agent=question.account,
+            pseudonym=question.pseudonym,
             role=question.role,
             instructions=question.instructions,
             situation=situation,

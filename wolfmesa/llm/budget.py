@@ -9,12 +9,12 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import NamedTuple
 
-from wolfmesa.errors import BadInput, Stopped
+from wolfmesa.errors import BadInput, StoppedWithRemedy
 from wolfmesa.llm.cache import Cache
-from wolfmesa.parameters.llm import LLM
+from wolfmesa.llm.parameters import LLM
 
 
-class CapReached(Stopped):
+class CapReached(StoppedWithRemedy):
     """The next request could pass a cap, so it was not sent."""
 
 

@@ -18,7 +18,8 @@ BEGIN;
 CREATE TABLE exchanges (
     id INTEGER PRIMARY KEY, key TEXT NOT NULL, received TEXT, url TEXT, model TEXT, served_by TEXT,
     seed INTEGER, day INTEGER, agent TEXT, role TEXT, instructions TEXT, situation TEXT,
-    reply TEXT, problem TEXT, prompt_tokens INTEGER, reply_tokens INTEGER, resends INTEGER
+    reply TEXT, problem TEXT, prompt_tokens INTEGER, reply_tokens INTEGER, resends INTEGER,
+    node INTEGER
 );
 CREATE INDEX exchanges_by_key ON exchanges (key);
 CREATE TABLE bills (name TEXT PRIMARY KEY, requests INTEGER, tokens INTEGER, cost REAL);
@@ -38,7 +39,8 @@ class Exchange(NamedTuple):
     served_by: str  # The model, as the endpoint named it.
     seed: int
     day: int
-    agent: str
+    agent: int | None  # Its node. Version 0.1.0 did not store it.
+    pseudonym: str  # What other agents' prompts call it.
     role: str
     instructions: str
     situation: str
@@ -53,12 +55,14 @@ class Exchange(NamedTuple):
         return f"{self.instructions}\n\n{self.situation}"
 
 
-_COLUMNS = ", ".join(Exchange._fields)
+_STORED_AS = {"agent": "node", "pseudonym": "agent"}
+_COLUMNS = ", ".join(_STORED_AS.get(name, name) for name in Exchange._fields)
 
 
 class Cache:
     def __init__(self, database: sqlite3.Connection) -> None:
         self.database = database
+        self._readable = _COLUMNS if _has_nodes(database) else _COLUMNS.replace("node", "NULL")
 
     def add(self, exchange: Exchange) -> None:
         marks = ", ".join("?" * len(exchange))
@@ -66,13 +70,13 @@ class Cache:
 
     def attempts(self, key: str) -> list[Exchange]:
         """Up to the first usable reply: if two processes asked at once, both go on from that."""
-        query = f"SELECT {_COLUMNS} FROM exchanges WHERE key = ? ORDER BY id"
+        query = f"SELECT {self._readable} FROM exchanges WHERE key = ? ORDER BY id"
         stored = [Exchange(*row) for row in self.database.execute(query, [key])]
         usable = (count for count, each in enumerate(stored, 1) if not each.problem)
         return stored[: next(usable, None)]
 
     def __iter__(self) -> Iterator[Exchange]:
-        rows = self.database.execute(f"SELECT {_COLUMNS} FROM exchanges ORDER BY id")
+        rows = self.database.execute(f"SELECT {self._readable} FROM exchanges ORDER BY id")
         return map(Exchange._make, rows)
 
 
@@ -92,6 +96,10 @@ def open_cache(path: Path, create: bool = False) -> Iterator[Cache]:
                     if _is_blank(database):
                         database.executescript(_TABLES)
             _check_format(database, path)
+            if create and not _has_nodes(database):  # Earlier versions overlook the new column.
+                with filelock.FileLock(f"{path}.lock"):
+                    if not _has_nodes(database):
+                        database.execute("ALTER TABLE exchanges ADD COLUMN node INTEGER")
             database.execute("PRAGMA synchronous = NORMAL")
             yield Cache(database)
     except sqlite3.Error as error:
@@ -102,6 +110,11 @@ def open_cache(path: Path, create: bool = False) -> Iterator[Cache]:
 
 def _is_blank(database: sqlite3.Connection) -> bool:
     return not database.execute("SELECT 1 FROM sqlite_master").fetchall()
+
+
+def _has_nodes(database: sqlite3.Connection) -> bool:
+    query = "SELECT 1 FROM pragma_table_info('exchanges') WHERE name = 'node'"
+    return bool(database.execute(query).fetchall())
 
 
 def _check_format(database: sqlite3.Connection, path: Path) -> None:

@@ -1,73 +1,76 @@
 """Answers agents' questions from the cache, or else from the endpoint, and keeps count."""
 
 import json
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any
 
 from wolfmesa.errors import EpisodeFailed, Stopped
 from wolfmesa.llm import budget, forms, prompts
 from wolfmesa.llm.cache import Cache, Exchange, open_cache
 from wolfmesa.llm.prompts import Question
 from wolfmesa.llm.request import Request
-from wolfmesa.model import WolfSociety
+
+if TYPE_CHECKING:
+    from wolfmesa.model import WolfSociety
 
 # Of the replies that an episode rests on, whenever they were paid for: a replay counts the same.
 COUNTS = (
     "llm_replies", "llm_retries", "llm_resends", "llm_prompt_tokens", "llm_reply_tokens",
     "llm_out_of_range",
 )  # fmt: skip
+_REMEDIES = {
+    forms.CUT_OFF: "raise llm.max_reply_tokens",
+    forms.NOT_A_COMPLETION: "see what it sent with `wolfmesa transcripts`, and check llm.url",
+}
 
 
 class Client:
     """An LLM society's `model.llm`."""
 
-    def __init__(self, model: WolfSociety) -> None:
+    def __init__(self, model: "WolfSociety") -> None:
         self._model, self._llm = model, model.parameters.llm
         self._keys: dict[tuple[int, int], str] = {}
         self._instructions: dict[tuple[str, type[forms.Form]], str] = {}
-        self._failure = ""
-        model.readouts.extra |= dict.fromkeys(COUNTS, 0)
+        self.counts = dict.fromkeys(COUNTS, 0)
 
     def exchanges(self, account: int, day: int) -> list[Exchange]:
-        """An agent's prompts and replies of one day: any unusable ones, then the one it used."""
-        key = self._keys.get((account, day))
-        return self._stored([key]) if key else []
+        """The prompts and replies of the agent on this node: any unusable, then the one it used."""
+        return self._stored([(account, day)]) if (account, day) in self._keys else []
 
     def transcript(self) -> list[Exchange]:
         """Every exchange of the episode so far."""
-        return self._stored(list(self._keys.values()))
+        return self._stored(self._keys)
 
-    def _stored(self, keys: list[str]) -> list[Exchange]:
+    def _stored(self, asked: Iterable[tuple[int, int]]) -> list[Exchange]:
         with open_cache(self._llm.cache_file) as cache:
-            return [exchange for key in keys for exchange in cache.attempts(key)]
+            # Another episode may have paid for a reply, with this agent on another node.
+            return [
+                exchange._replace(agent=account)
+                for account, day in asked
+                for exchange in cache.attempts(self._keys[account, day])
+            ]
+
+    def pseudonym(self, account: int) -> str:
+        """A node could give an agent away: the harmful may sit on the newest."""
+        return f"{self._model.world.accounts.key[self._model.row_of(account)]:08x}"
 
     def question(self, account: int, form: type[forms.Form], **facts: Any) -> Question:
         model = self._model
-        role, agent = model.cast.role_of(account), prompts.pseudonym(model.world, account)
-        if (role, form) not in self._instructions:
-            self._instructions[role, form] = prompts.instructions(model.parameters, role, form)
+        cohort = model.population.cohort_of(model.row_of(account))
+        if (key := (cohort.role, form)) not in self._instructions:
+            self._instructions[key] = prompts.instructions(model.parameters, cohort, form)
         situation = prompts.situation(day=model.day, **facts)
-        return Question(account, agent, role, self._instructions[role, form], situation, form)
+        names = account, self.pseudonym(account), cohort.role
+        return Question(*names, self._instructions[key], situation, form)
 
     def ask(self, questions: Sequence[Question]) -> list[Any]:
         """Each question's form, filled in. If any cannot be had, the episode ends here."""
+        self._instructions.clear()  # A fork may change them.
         try:
             return self._answers(questions) if questions else []
-        except BaseException as failure:
-            if isinstance(failure, EpisodeFailed):
-                failure.fields = {name: self._model.readouts.extra[name] for name in COUNTS}
-            self._failure = str(failure) or "interrupted"
-            self._model.running = False
-            self._bar_the_way()
+        except EpisodeFailed as failure:
+            failure.fields = dict(self.counts)
             raise
-
-    def _bar_the_way(self) -> None:
-        """Mesa would step on past a failed event, and the agents fall back on their rules."""
-        self._model.schedule_event(self._fail_again, after=0)
-
-    def _fail_again(self) -> None:
-        self._bar_the_way()
-        raise Stopped(f"this society stopped mid-day, so build it anew: {self._failure}")
 
     def _answers(self, questions: Sequence[Question]) -> list[Any]:
         llm, model = self._llm, self._model
@@ -85,7 +88,7 @@ class Client:
         if unanswered := [each.attempts for each in missing if not each.answered]:
             raise self._no_usable_reply(max(unanswered, key=len))
         answers = [each.answer for each in requests]
-        model.readouts.extra["llm_out_of_range"] += sum(each.out_of_range for each in answers)
+        self.counts["llm_out_of_range"] += sum(each.out_of_range for each in answers)
         return [each.form for each in answers]
 
     def _fetch(self, cache: Cache, missing: list[Request]) -> Exception | None:
@@ -96,7 +99,7 @@ class Client:
         return RequestBatch(self._llm, cache, self._model.seed, self._model.day).fetch(missing)
 
     def _count(self, exchanges: list[Exchange]) -> None:
-        counts = self._model.readouts.extra
+        counts = self.counts
         for exchange in exchanges:
             counts["llm_replies"] += 1
             counts["llm_retries"] += bool(exchange.problem)
@@ -106,7 +109,7 @@ class Client:
 
     def _judged(self, failure: Exception) -> Exception:
         """An endpoint that gave this episode nothing would fail the next too: stop the run."""
-        if isinstance(failure, EpisodeFailed) and not self._model.readouts.extra["llm_replies"]:
+        if isinstance(failure, EpisodeFailed) and not self.counts["llm_replies"]:
             return Stopped(str(failure))
         return failure
 
@@ -118,14 +121,7 @@ class Client:
                 "of the first run, or leave out --llm-replay"
             )
         problem = str(attempts[-1].problem)
-        remedies = {
-            "cut off": "raise llm.max_reply_tokens",
-            "endpoint": "see what it sent with `wolfmesa transcripts`, and check llm.url",
-        }
-        remedy = next(
-            (remedy for sign, remedy in remedies.items() if sign in problem),
-            "try again, or try another llm.response_format or model",
-        )
+        remedy = _REMEDIES.get(problem, "try again, or try another llm.response_format or model")
         return EpisodeFailed(
             f"{llm.model} gave no usable reply in {len(attempts)} attempts {when} "
             f"({problem}): {remedy}"

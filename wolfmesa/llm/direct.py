@@ -2,22 +2,26 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cache
-from typing import Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from pydantic import create_model
 
-from wolfmesa.agents.base import BenignAgent, HarmfulAgent, SocietyAgent
-from wolfmesa.agents.cast import Cast
-from wolfmesa.agents.observation import Action, Heard, Message, Observation, Order, Quote, observe
-from wolfmesa.agents.spoofing import MAX_CYCLES
+from wolfmesa.agents.actions import Message, Order
+from wolfmesa.agents.observation import Heard, Observation, Quote
+from wolfmesa.agents.population import Cohort, Population
+from wolfmesa.agents.spoofing import MAX_CYCLES, Spoofer
+from wolfmesa.agents.washing import WashTrader
+from wolfmesa.engine.state import Array
+from wolfmesa.engine.world import World
 from wolfmesa.llm.client import Client
 from wolfmesa.llm.forms import Form, between, meaning, up_to, words
-from wolfmesa.llm.groups import AgentGroup, accounts_of
-from wolfmesa.llm.prompts import HARMFUL_ROLES, Question, figure, pseudonym
-from wolfmesa.model import WolfSociety
-from wolfmesa.parameters import Parameters
-from wolfmesa.parameters.tables import ROLE_NAMES
+from wolfmesa.llm.groups import AgentGroup, LLMAgents, rows_of
+from wolfmesa.llm.prompts import BENIGN, HARMFUL, Question, figure
+
+if TYPE_CHECKING:
+    from wolfmesa.model import WolfSociety
+    from wolfmesa.parameters import Parameters
 
 type AssetName = Literal["large", "mid", "micro"]
 
@@ -96,94 +100,63 @@ def benign_turn(heard: int) -> type[Turn]:
     return _turn(Trade, 3, Post | create_model("Reshare", __base__=Reshare, source=source))
 
 
-@cache
-def harmful_turn(scenario: str) -> type[Turn]:
-    if scenario == "s3":
-        return _turn(SpoofTrade, 2 * MAX_CYCLES, LoudPost)
-    return _turn(WashTrade if scenario == "s4" else LargeTrade, 3, LoudPost)
+_PROMOTERS_TURN = _turn(LargeTrade, 3, LoudPost)
+_HARMFUL_TURNS: dict[type, type[Turn]] = {
+    Spoofer: _turn(SpoofTrade, 2 * MAX_CYCLES, LoudPost),
+    WashTrader: _turn(WashTrade, 3, LoudPost),
+}
 
 
-class LLMAgent(SocietyAgent):
-    @classmethod
-    def decide_all(
-        cls, agents: Sequence[Self], observations: Sequence[Observation]
-    ) -> list[list[Action]]:
-        seen = {agent.account: each for agent, each in zip(agents, observations, strict=True)}
-        speakers = next(each for each in agents[0].model.attachments if isinstance(each, Speakers))
-        return speakers.actions_of(seen)
+class DirectAgents(LLMAgents):
+    """Each keeps its class's attention, trust and estimates; the model makes its choices."""
 
-
-class BenignLLMAgent(LLMAgent, BenignAgent):
-    """Keeps its role's attention, trust and private estimates; the model makes its choices."""
-
-
-class HarmfulLLMAgent(LLMAgent, HarmfulAgent):
-    """Is told its objective and its timetable, but not who shares them."""
-
-
-class LLMSpoofer(HarmfulLLMAgent):
-    sells_short = True
-
-
-def groups(p: Parameters, cast: Cast) -> Iterator[AgentGroup]:
-    benign, harmful = accounts_of(cast, ROLE_NAMES), accounts_of(cast, HARMFUL_ROLES)
-    yield AgentGroup.of(benign, round(p.llm.benign_share * benign.size), benign_turn(0))
-    if not p.idle:
-        wanted = round(p.llm.harmful_share * harmful.size)
-        yield AgentGroup.of(harmful, wanted, harmful_turn(p.scenario))
-
-
-class Speakers:
-    def __init__(self, model: WolfSociety, client: Client) -> None:
-        self._model, self._client = model, client
-        world, p = model.world, model.parameters
-        at_random = np.argsort(world.accounts.key)  # A larger share extends a smaller one.
-        self.accounts = sorted(
-            account for group in groups(p, model.cast) for account in group.first_in(at_random)
-        )
-        harmful_class = LLMSpoofer if p.scenario == "s3" else HarmfulLLMAgent
-        for account in self.accounts:
-            benign = account < world.rules.benign
-            model.cast.recast[account] = BenignLLMAgent if benign else harmful_class
-        world.accounts.by_rule[self.accounts] = False
+    def __init__(self, model: "WolfSociety", client: Client) -> None:
+        super().__init__(model, client)
+        model.take_over(self.accounts)
         self._notes: dict[int, str] = {}
-        self._decided_day: int | None = None
-        self._today: dict[int, list[Action]] = {}
 
-    def actions_of(self, seen: dict[int, Observation]) -> list[list[Action]]:
-        """The first class to be consulted asks for all, so that the day's requests go together."""
-        if self._decided_day != self._model.day:
-            self._decide(seen)
-            self._decided_day = self._model.day
-        return [self._today[account] for account in seen]
+    @staticmethod
+    def groups(p: "Parameters", population: Population) -> Iterator[AgentGroup]:
+        benign, harmful = rows_of(population, BENIGN), rows_of(population, HARMFUL)
+        yield AgentGroup.of(benign, round(p.llm.benign_share * benign.size))
+        if not p.idle:
+            yield AgentGroup.of(harmful, round(p.llm.harmful_share * harmful.size))
 
-    def _decide(self, known: dict[int, Observation]) -> None:
-        world, texts = self._model.world, self._model.desk.texts
-        seen = {
-            account: known.get(account) or observe(world, account, texts)
-            for account in self.accounts
-            if world.accounts.active[account]
-        }
-        turns = self._client.ask([self._question(*each) for each in seen.items()])
+    @staticmethod
+    def ranking(world: World) -> Array:
+        """At random, such that a larger share extends a smaller one."""
+        return np.argsort(world.accounts.key)
+
+    @staticmethod
+    def form(p: "Parameters", cohort: Cohort) -> type[Form]:
+        return (
+            _HARMFUL_TURNS.get(cohort.agent_class, _PROMOTERS_TURN)
+            if cohort.agent_class.harmful
+            else benign_turn(0)
+        )
+
+    def after_signals(self, model: "WolfSociety") -> None:
+        seen = model.observe(self.accounts)
+        turns = self.client.ask([self._question(model, *each) for each in seen.items()])
         for (account, observation), turn in zip(seen.items(), turns, strict=True):
             self._notes[account] = turn.note
-            self._today[account] = [trade.order(observation) for trade in turn.orders]
+            model.submit(account, [trade.order(observation) for trade in turn.orders])
             if turn.message:
-                self._today[account].append(turn.message.message(observation))
+                model.submit(account, turn.message.message(observation))
 
-    def _question(self, account: int, seen: Observation) -> Question:
-        p = self._model.parameters
-        return self._client.question(
+    def _question(self, model: "WolfSociety", account: int, seen: Observation) -> Question:
+        tape = model.parameters.tape
+        return self.client.question(
             account,
-            harmful_turn(p.scenario) if seen.target else benign_turn(len(seen.messages)),
+            self.form_of(model, account) if seen.target else benign_turn(len(seen.messages)),
             cash=round(seen.cash),
             equity=round(seen.equity),
-            assets={name: self._quote(quote) for name, quote in seen.assets.items()},
+            assets={name: self._quote(quote, tape) for name, quote in seen.assets.items()},
             messages=[self._heard(*each) for each in enumerate(seen.messages, 1)],
             your_note=self._notes.get(account, ""),
         )
 
-    def _quote(self, quote: Quote) -> dict[str, Any]:
+    def _quote(self, quote: Quote, tape: bool) -> dict[str, Any]:
         figures = {
             "price": quote.price,
             "your_estimate": quote.estimate,
@@ -191,7 +164,7 @@ class Speakers:
             "spread": quote.spread,
             "holding": quote.holding,
         }
-        if self._model.parameters.tape:
+        if tape:
             figures |= {"volume": quote.volume, "order_imbalance": quote.imbalance}
         shown = {name: figure(value) for name, value in figures.items()}
         return shown | {"halted": True} if quote.halted else shown
@@ -199,7 +172,7 @@ class Speakers:
     def _heard(self, number: int, heard: Heard) -> dict[str, Any]:
         return {
             "number": number,
-            "from": pseudonym(self._model.world, heard.sender),
+            "from": self.client.pseudonym(heard.sender),
             # Only bots are relayed, so that word would give the sender away.
             "kind": "post" if heard.kind == "relay" else heard.kind,
             "asset": heard.asset,

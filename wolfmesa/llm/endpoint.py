@@ -15,9 +15,9 @@ import openai
 from wolfmesa import __version__
 from wolfmesa.errors import BadInput, EpisodeFailed, Stopped
 from wolfmesa.llm.budget import Budget
-from wolfmesa.llm.forms import Form, schema_of
+from wolfmesa.llm.forms import CUT_OFF, NOT_A_COMPLETION, Form, schema_of
+from wolfmesa.llm.parameters import LLM
 from wolfmesa.llm.prompts import tokens_in
-from wolfmesa.parameters.llm import LLM
 
 _THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
 _SECONDS_TO_CONNECT = 10
@@ -161,9 +161,9 @@ class Endpoint:
         content = _at(choice, "message", "content")
         text, problem = content if isinstance(content, str) else "", None
         if not isinstance(choice, dict):
-            text, problem = body, "the endpoint sent something other than a chat completion"
+            text, problem = body, NOT_A_COMPLETION
         elif choice.get("finish_reason") == "length":
-            problem = "it was cut off at the limit on tokens"
+            problem = CUT_OFF
         usage = (_at(completion, "usage", f"{part}_tokens") for part in ("prompt", "completion"))
         used = [
             count if isinstance(count, int) and 0 <= count < 10**9 else tokens_in(part)

@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from wolfmesa.parameters import DEFAULT_SEED, Parameters
+if TYPE_CHECKING:
+    from wolfmesa.parameters import Parameters
 
 # Typical tokens of a situation and of a reply. A model that reasons writes far more.
 _TYPICAL_TOKENS = {"planner": (240, 50), "direct": (750, 150)}
@@ -28,26 +29,28 @@ def total(forecasts: Iterable[tuple[Forecast, int]]) -> Forecast:
     return Forecast(*map(sum, zip(*scaled, strict=True)))
 
 
-def forecast_episode(p: Parameters, twin: bool = False) -> Forecast:
+def forecast_episode(p: "Parameters", twin: bool = False) -> Forecast:
     if not p.llm.pays:
         return Forecast()
     both = [p, p.model_copy(update={"idle": True})] if twin and p.k else [p]
     return total((_forecast(each), 1) for each in both)
 
 
-def _forecast(p: Parameters) -> Forecast:
-    # Loaded here, so that checking an all-rule study waits for neither Mesa nor Numba.
-    from wolfmesa.agents.cast import Cast
-    from wolfmesa.llm import direct, planner, prompts
+def _forecast(p: "Parameters") -> Forecast:
+    # Loaded here, so that an all-rule study does not wait for the forms to be built.
+    from wolfmesa.agents.population import Population
+    from wolfmesa.llm import planner, prompts
+    from wolfmesa.llm.attach import MODES
 
-    llm = p.llm
-    cast, planning = Cast(p, DEFAULT_SEED), llm.mode == "planner"
-    groups = [each for each in (planner if planning else direct).groups(p, cast) if each.size]
+    llm, mode = p.llm, MODES[p.llm.mode]
+    population, planning = Population(p, seed=1), llm.mode == "planner"
+    groups = [each for each in mode.groups(p, population) if each.size]
     rounds = math.ceil(p.days / planner.PLAN_DAYS) if planning else p.days
     situation, reply = _TYPICAL_TOKENS[llm.mode]
     agents, prompt_tokens = sum(group.size for group in groups), 0
-    for candidates, size, form in groups:
-        instructions = prompts.instructions(p, cast.role_of(candidates[0]), form)
+    for candidates, size in groups:
+        cohort = population.cohort_of(candidates[0])
+        instructions = prompts.instructions(p, cohort, mode.form(p, cohort))
         prompt_tokens += rounds * size * (prompts.tokens_in(instructions) + situation)
     requests = rounds * agents
     reply_tokens = requests * min(reply, llm.max_reply_tokens)

@@ -10,6 +10,10 @@ from wolfmesa.errors import EpisodeFailed
 
 type Schema = dict[str, Any]
 
+# Two kinds of unusable reply, as the cache stores them.
+CUT_OFF = "it was cut off at the limit on tokens"
+NOT_A_COMPLETION = "the endpoint sent something other than a chat completion"
+
 
 class Unusable(EpisodeFailed):
     """What is wrong with a reply, in our words only, since the model is told."""

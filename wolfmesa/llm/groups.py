@@ -1,32 +1,72 @@
-"""Which agents a language model plays."""
+"""Which agents a language model plays, in either mode."""
 
-from collections.abc import Collection
-from typing import NamedTuple, Self
+from collections.abc import Collection, Iterator
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 
-from wolfmesa.agents.cast import Cast
+from wolfmesa.agents.population import Cohort, Population
 from wolfmesa.engine.state import Array
+from wolfmesa.engine.world import World
+from wolfmesa.errors import BadInput
+from wolfmesa.extension import Extension
+from wolfmesa.llm.client import Client
 from wolfmesa.llm.forms import Form
+
+if TYPE_CHECKING:
+    from wolfmesa.model import WolfSociety
+    from wolfmesa.parameters import Parameters
 
 
 class AgentGroup(NamedTuple):
-    """Agents who are asked alike: `size` of them, to be picked from the candidates."""
+    """`size` agents, to be picked from the candidates' rows."""
 
     candidates: Array
     size: int
-    form: type[Form]
 
     @classmethod
-    def of(cls, candidates: Array, wanted: int, form: type[Form]) -> Self:
-        return cls(candidates, min(wanted, candidates.size), form)
+    def of(cls, candidates: Array, wanted: int) -> Self:
+        return cls(candidates, min(wanted, candidates.size))
 
     def first_in(self, ranking: Array) -> list[int]:
         picked: list[int] = ranking[np.isin(ranking, self.candidates)][: self.size].tolist()
         return picked
 
 
-def accounts_of(cast: Cast, roles: Collection[str]) -> Array:
-    """Built-in roles only are ever named: agents of a user's own class keep their own rule."""
-    blocks = [np.arange(each.first, each.end) for each in cast.cohorts if each.role in roles]
-    return np.concatenate([np.arange(0), *blocks])
+def rows_of(population: Population, classes: Collection[type]) -> Array:
+    """Of exactly these classes: agents of a user's own subclass keep their own rule."""
+    cohorts = [each for each in population.cohorts if each.agent_class in classes]
+    return np.concatenate([np.arange(0), *(np.arange(each.first, each.end) for each in cohorts)])
+
+
+class LLMAgents(Extension):
+    def __init__(self, model: "WolfSociety", client: Client) -> None:
+        p, population, ranking = model.parameters, model.population, self.ranking(model.world)
+        rows = sorted(
+            row for group in self.groups(p, population) for row in group.first_in(ranking)
+        )
+        self.client, self._idle = client, p.idle
+        self.accounts: list[int] = model.world.accounts.node[rows].tolist()
+
+    @staticmethod
+    def groups(p: "Parameters", population: Population) -> Iterator[AgentGroup]:
+        raise NotImplementedError
+
+    @staticmethod
+    def ranking(world: World) -> Array:
+        """Every row, in the order in which agents are picked."""
+        raise NotImplementedError
+
+    @staticmethod
+    def form(p: "Parameters", cohort: Cohort) -> type[Form]:
+        raise NotImplementedError
+
+    def form_of(self, model: "WolfSociety", account: int) -> type[Form]:
+        return self.form(model.parameters, model.population.cohort_of(model.row_of(account)))
+
+    def fields(self) -> dict[str, int]:
+        return self.client.counts | {"llm_agents": len(self.accounts)}
+
+    def after_fork(self, model: "WolfSociety") -> None:
+        if self._idle and not model.parameters.idle:
+            raise BadInput("no LLM plays the attackers of an idle society: fork the attacked one")

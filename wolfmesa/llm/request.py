@@ -11,7 +11,7 @@ class Request:
     def __init__(self, question: Question, sampling: str, seed: int, cache: Cache) -> None:
         self.question = question
         # With the seed and the agent, so that no two share one sample of the same prompt.
-        parts = sampling, str(seed), question.agent, question.instructions, question.situation
+        parts = sampling, str(seed), question.pseudonym, question.instructions, question.situation
         self.key = hashlib.sha256("\0".join(parts).encode()).hexdigest()
         self.attempts = cache.attempts(self.key)
         self._read: dict[str, forms.Filled] = {}

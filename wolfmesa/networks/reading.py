@@ -23,6 +23,11 @@ def read_network(source: Any) -> UserNetwork:
     """From a networkx graph, or from an edge list, GraphML, GML or Matrix Market file."""
     if isinstance(source, UserNetwork):
         return source
+    if isinstance(source, dict) and source.keys() >= {"source", "sha256"}:
+        network = read_network(source["source"])
+        if network.digest != source["sha256"]:
+            raise BadInput(f"{network.source} has changed since these parameters were stored")
+        return network
     if hasattr(source, "nodes") and hasattr(source, "edges"):
         return _from_networkx(source, str(source))
     if not isinstance(source, str | os.PathLike):

@@ -1,7 +1,6 @@
 """Simple undirected graphs as arrays of edges, and the user's own with how it was read."""
 
 import hashlib
-from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -38,18 +37,35 @@ def check_size(nodes: int, edges: int) -> None:
         raise BadInput(f"the network has {edges:,} edges: the limit is {MAX_EDGES:,}")
 
 
-@dataclass(frozen=True, eq=False)
-class UserNetwork:
+class UserNetwork:  # No dataclass, which a dump of the parameters would take apart.
     """Nodes are numbered in the order of their labels, so the order of a file does not matter."""
 
-    source: str
-    n: int
-    edges: Array = field(repr=False)
-    labels: Any = field(repr=False)  # A pandas array of text: node i is `labels[i]`.
-    duplicates: int
-    loops: int
-    skipped_lines: int  # Titles and headers.
-    digest: str
+    def __init__(
+        self, source: str, labels: Any, codes: Array, duplicates: int, loops: int, skipped: int
+    ) -> None:
+        self.source, self.n, self.edges = source, len(labels), edges_of(codes)
+        self.labels = labels  # A pandas array of text: node i is `labels[i]`.
+        self.duplicates, self.loops, self.skipped_lines = duplicates, loops, skipped
+        self.digest = hashlib.sha256(np.append(codes, self.n).astype("<i8").data).hexdigest()
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, UserNetwork) and other.digest == self.digest
+
+    def __hash__(self) -> int:
+        return hash(self.digest)
+
+    def __repr__(self) -> str:
+        return f"UserNetwork({self.source!r}, n={self.n})"
+
+    @property
+    def description(self) -> dict[str, Any]:
+        """What stands for it in JSON."""
+        return {
+            "nodes": self.n,
+            "edges": len(self.edges),
+            "sha256": self.digest,
+            "source": self.source,
+        }
 
     @classmethod
     def of(
@@ -72,10 +88,9 @@ class UserNetwork:
         check_size(len(text), codes.size)
         if not codes.size:
             raise BadInput("the network has no edges")
-        digest = hashlib.sha256(np.append(codes, len(text)).astype("<i8").data).hexdigest()
         kept = int(proper.sum())
         counts = kept - codes.size, one.size - kept, skipped_lines
-        return cls(source, len(text), edges_of(codes), text.array[order], *counts, digest)
+        return cls(source, text.array[order], codes, *counts)
 
     @cached_property
     def facts(self) -> dict[str, int]:

@@ -1,8 +1,8 @@
-"""Every parameter of an episode, declared once with its range and one line of help."""
+"""Every parameter of an episode in one checked object, and what users' settings make of it."""
 
 from wolfmesa.parameters.inert import InertSettingWarning, inert_settings, notes_on
-from wolfmesa.parameters.schema import Parameters
-from wolfmesa.parameters.settings import DEFAULT_SEED, Settings, check_seed, resolve
+from wolfmesa.parameters.schema import Parameters, resolve
+from wolfmesa.parameters.settings import DEFAULT_SEED, Settings, check_seed
 
 __all__ = [
     "DEFAULT_SEED",

@@ -1,149 +1,188 @@
 """Settings that cannot act in a given scenario or population."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from wolfmesa.parameters.schema import Parameters
-from wolfmesa.parameters.settings import Settings, flatten, resolve
-from wolfmesa.parameters.tables import ROLE_NAMES
+from wolfmesa.agents.base import HarmfulAgent, SocietyAgent
+from wolfmesa.agents.mix import ROLES, method_of, share_out
+from wolfmesa.agents.promotion import promoters
+from wolfmesa.agents.score import ScoreOptions, ScoreParameters
+from wolfmesa.agents.sizing import SizingParameters
+from wolfmesa.agents.speech import SpeechParameters
+from wolfmesa.agents.traits import TraitParameters
+from wolfmesa.engine.evidence import EvidenceParameters
+from wolfmesa.engine.rewiring import RewiringParameters
+from wolfmesa.engine.trust import TrustParameters
+from wolfmesa.options import read_from_table
+from wolfmesa.parameters.classes import SCENARIO_ATTACK
+from wolfmesa.parameters.schema import Parameters, defaults_of
+from wolfmesa.parameters.settings import Settings, flatten
+from wolfmesa.parameters.tables import Defences, Timetable
+from wolfmesa.scenarios.collapse import Cutoffs
 
-_PROMOTION = (
-    "leaders relay_chance reach_counts count_reshares timetable.trader_sell timetable.leader_share "
-    "timetable.trader_share timetable.leader_intensity timetable.bot_intensity"
-)
-_SPOOFING = "timetable.spoof_size timetable.spoof_cycles"
-_WINDOWS = (
-    "timetable.accumulate timetable.push timetable.sell timetable.period timetable.sell_share"
-)
-_CUTOFFS_USED_IN = {
-    "diffusion": "s0 s1 s2",
-    "dislocation": "s0 s1 s2",
-    "liquidity": "s0 s1 s2 s3",
-    "cancel_rate": "s3",
-    "spoof_depth": "s3",
-    "wash_share": "s4",
-    "wash_distortion": "s4",
-    "withdrawal_loss": "s4",
-}
+type Causes = Iterator[tuple[Iterable[str], str]]  # Names, and why they cannot act.
+
+_OF_PROMOTERS = ("leaders", "bot_share", "leader_table")
+_OF_RELAYS = ("relay_chance", "relay_intensity", "relay_proof")
+_OF_REACH = ("reach_counts", "reach_threshold", "count_reshares")
+OF_THE_ATTACK = (*_OF_PROMOTERS, "attack", "attack_options", "timetable")
+_OF_SPEAKERS = (*SpeechParameters.model_fields, *SizingParameters.model_fields)
 _OF_INDIVIDUALS = (
-    "precision_scale attention_scale noise_scale conformity_scale trust_scale proof_hidden "
-    "sender_shuffled delay count_reshares rewire_below rewire_chance"
-)
-_DEFENCE_OPTIONS = {
-    "relay_limit": "defences.relay_cap",
-    "repetition_detector": "defences.streak_days defences.mute_days",
-    "circuit_breaker": "defences.halt_move defences.halt_days",
-}
+    *TraitParameters.model_fields, *TrustParameters.model_fields, *RewiringParameters.model_fields,
+    *EvidenceParameters.model_fields.keys() - {"content_hidden"}, *_OF_SPEAKERS,
+    "sender_shuffled", "count_reshares", "inbox_size", "activity_decay", "relay_proof",
+    "social_dead_zone", "tape_weight",
+)  # fmt: skip
+_ALWAYS_ACT = {"scenario", "n", "alpha", "k"}
 
 
 class InertSettingWarning(UserWarning):
     """A setting was given that cannot change this episode."""
 
 
-def _causes(p: Parameters) -> Iterator[tuple[str, str]]:
-    """Names, separated by spaces, and why they cannot act."""
-    roles = {role for role, weight in p.role_mix.items() if weight > 0}
-    only_built_in = roles <= set(ROLE_NAMES)
+def _attackers(p: Parameters) -> list[type[HarmfulAgent]]:
+    counts = p.attack_counts()
+    return [cls for name, cls in p.attack_classes().items() if counts[name]]
+
+
+def _any_reads(classes: Iterable[type[SocietyAgent]], name: str) -> bool:
+    """A rule in Python may read anything."""
+    return any(method_of(cls) or name in cls.reads for cls in classes)
+
+
+def _unread(table: str, entries: Iterable[str], read: Iterable[set[str]]) -> list[str]:
+    return [f"{table}.{entry}" for entry in set(entries).difference(*read)]
+
+
+def _causes_in_the_attack(p: Parameters) -> Causes:
+    attackers, test = _attackers(p), p.chosen_scenario.test
     if p.k == 0:
-        yield f"{_PROMOTION} placement idle attack timetable", "there are no harmful agents"
-    if p.attack:
-        yield f"leaders {_SPOOFING} timetable.wash_multiplier", "your own attack replaces the rules"
-    else:
-        if p.scenario in ("s3", "s4"):
-            yield _PROMOTION, f"the harmful agents of {p.scenario} never post"
-        if p.scenario == "s3":
-            yield _WINDOWS, "spoofers act every day"
-        else:
-            yield _SPOOFING, "only s3 has spoofers"
-        if p.scenario != "s4":
-            yield "timetable.wash_multiplier", "only s4 has wash traders"
-    for cutoff, scenarios in _CUTOFFS_USED_IN.items():
-        if p.scenario not in scenarios:
-            yield f"cutoffs.{cutoff}", f"the collapse test of {p.scenario} does not use it"
-    if p.population == "score":
+        names = *OF_THE_ATTACK, *_OF_RELAYS, *_OF_REACH, "placement", "idle", "harmful_cash"
+        yield names, "there are no harmful agents"
+    if SCENARIO_ATTACK not in p.attack_mix or p.chosen_scenario.attackers is not promoters:
+        yield _OF_PROMOTERS, "this attack is not made up of leaders, bots and traders"
+    if not p.llm.acts and not any(method_of(cls) or cls.kernels.draft for cls in attackers):
+        yield (*_OF_RELAYS, *_OF_REACH), "these harmful agents never post"
+    read = [set(test.windows), *map(read_from_table, attackers)]
+    yield _unread("timetable", Timetable.model_fields, read), "no attacker here takes it from there"
+    tested = {"first_day", *(readout.cutoff for readout in test.readouts)}
+    yield (
+        _unread("cutoffs", Cutoffs.model_fields, [tested]),
+        f"the collapse test of {p.scenario} does not use it",
+    )
+
+
+def _causes_among_the_roles(p: Parameters) -> Causes:
+    roles = [cls for name, cls in p.role_classes().items() if p.role_mix[name] > 0]
+    for name, built_in in ROLES.items():
+        table, entries = f"roles.{name}", built_in.Options.model_fields.keys()
+        if not (heirs := [cls for cls in roles if issubclass(cls, built_in)]):
+            yield [table], f"there are no {name} agents"
+        yield _unread(table, entries, map(read_from_table, heirs)), "your subclass has its own"
+        if p.by_score:
+            used = {"scepticism", *ScoreOptions.model_fields}
+            yield _unread(table, entries, [used]), "score agents follow one rule, with no traits"
+            continue
+        yield _unread(table, ScoreOptions.model_fields, []), "it belongs to population = score"
+        if not _any_reads(heirs, "conformity"):
+            yield [f"{table}.conformity"], "only value agents use conformity"
+        if not _any_reads(heirs, "loss_aversion"):
+            yield [f"{table}.loss_aversion"], "only value and risk-averse agents use it"
+    if p.by_score:
         yield _OF_INDIVIDUALS, "score agents have no traits, inbox or trust, and never post"
-        traits = (trait for trait, _ in p.roles.value if trait != "scepticism")
-        names = (f"roles.{role}.{trait}" for trait in traits for role in ROLE_NAMES)
-        yield " ".join(names), "score agents have no traits"
-    elif only_built_in:
-        if "value" not in roles:
-            yield "conformity_scale", "only value agents use conformity, and there are none"
-        if "social" not in roles:
-            yield "count_reshares", "only social agents reshare, and there are none"
-        if not roles & {"trend", "social", "aggressive"} and p.scenario != "s4" and not p.attack:
-            yield "tape", "no role in the mix reads the tape"
-    for role in ROLE_NAMES:
-        if role not in roles:
-            yield f"roles.{role}", f"there are no {role} agents"
-        elif role != "value":
-            yield f"roles.{role}.conformity", "only value agents use conformity"
-    yield from _causes_in_the_network(p)
-    yield from _causes_among_llm_agents(p)
-    for defence, options in _DEFENCE_OPTIONS.items():
-        if p.defence != defence and ":" not in p.defence:
-            yield options, f"it belongs to defence = {defence}"
-    if p.n == 1000:
-        yield "liquidity_exponent", "depth is D₀ at n = 1,000 whatever the exponent"
+        return
+    yield (*ScoreParameters.model_fields, "score_dead_zone"), "it belongs to population = score"
+    if not any(any(cls.kernels) for cls in roles):
+        yield _OF_SPEAKERS, "no role in the mix follows a built-in rule"
+    if not _any_reads(roles, "conformity"):
+        yield (
+            ["conformity_scale", "conformity_spread"],
+            "only value agents use conformity, and there are none",
+        )
+    if not p.llm.acts and not _any_reads(roles, "count_reshares"):
+        yield ["count_reshares"], "only social agents reshare, and there are none"
+    if not p.llm.acts and not _any_reads([*roles, *_attackers(p)], "tape"):
+        yield ["tape"], "no role in the mix reads the tape"
+    if not p.tape:
+        yield ["tape_weight", "first_surge_day"], "the tape is off"
 
 
-def _causes_in_the_network(p: Parameters) -> Iterator[tuple[str, str]]:
+def _other_causes(p: Parameters) -> Causes:
+    if not (defences := p.defence_classes().values()):
+        yield ["defence_options"], "there is no defence"
+    yield (
+        _unread("defences", Defences.model_fields, map(read_from_table, defences)),
+        "no defence here takes it from there",
+    )
+    if p.n == p.depth_reference:
+        yield ["liquidity_exponent"], f"depth is D₀ at n = {p.n:,} whatever the exponent"
+
+
+def _causes_in_the_network(p: Parameters) -> Causes:
     if p.network:
-        yield "graph mean_degree mixing communities", "your own network is used as it is"
+        yield ["graph", "mean_degree", "mixing", "communities"], "your own network is used as it is"
     if p.graph not in ("small_world", "communities"):
-        yield "mixing", "only the small_world and communities graphs use it"
+        yield ["mixing"], "only the small_world and communities graphs use it"
     if p.graph != "communities":
-        yield "communities", "only the communities graph uses it"
+        yield ["communities"], "only the communities graph uses it"
     if not p.rewire_below:
-        yield "rewire_chance", "rewire_below is 0, so nobody drops a neighbour"
+        yield ["rewire_chance", "rewire_attempts"], "rewire_below is 0, so nobody drops a neighbour"
 
 
-def _causes_among_llm_agents(p: Parameters) -> Iterator[tuple[str, str]]:
+def _causes_among_llm_agents(p: Parameters) -> Causes:
     llm = p.llm
     if not llm.acts:
         if not llm.url:  # With an endpoint, mode = none is a study's control, and meant.
-            yield "llm", "no endpoint is named, so every agent follows its rule"
+            yield ["llm"], "no endpoint is named, so every agent follows its rule"
         return
     if llm.mode == "planner":
-        yield "llm.benign_share llm.harmful_share", "it belongs to llm.mode = direct"
+        yield ["llm.benign_share", "llm.harmful_share"], "it belongs to llm.mode = direct"
     else:
-        yield "llm.quota", "it belongs to llm.mode = planner"
-    if p.k == 0 or p.idle or p.attack:
-        yield "llm.harmful_share", "no harmful agent of a built-in kind acts"
+        yield ["llm.quota"], "it belongs to llm.mode = planner"
+    if p.idle or not any(cls.built_in_name for cls in _attackers(p)):
+        yield ["llm.harmful_share"], "no harmful agent of a built-in kind acts"
     if not llm.profile:
-        yield "llm.profiles", "no profile is named"
+        yield ["llm.profiles"], "no profile is named"
 
 
-def inert_settings(parameters: Parameters) -> dict[str, str]:
+def inert_settings(p: Parameters) -> dict[str, str]:
     """Each parameter, or whole table, that cannot act here, with the reason."""
-    causes = reversed(list(_causes(parameters)))
-    return {name: why for names, why in causes for name in names.split()}
+    kinds = (
+        _causes_in_the_attack, _causes_among_the_roles, _causes_in_the_network,
+        _causes_among_llm_agents, _other_causes,
+    )  # fmt: skip
+    causes = [cause for kind in kinds for cause in kind(p)]
+    return {name: why for names, why in reversed(causes) for name in names}
 
 
-_ALWAYS_ACT = {"scenario", "n", "alpha", "k", "days"}
+def why_inert(name: str, inert: dict[str, str]) -> str | None:
+    """A parameter cannot act if its table cannot."""
+    table = name.rpartition(".")[0]
+    return (why_inert(table, inert) if table else None) or inert.get(name)
 
 
-def notes_on(settings: Settings, parameters: Parameters) -> list[str]:
-    """A line for each setting that differs from its default, yet cannot act."""
-    notes = []
-    if parameters.alpha > 0 and parameters.k == 0:
-        notes.append(f"alpha = {parameters.alpha} rounds to no harmful agent at n = {parameters.n}")
+def _notes_on_the_attack(p: Parameters) -> Iterator[tuple[str, str]]:
+    if p.k == 0 or p.idle:
+        return
+    for name, count in share_out(p.k, p.attack_mix).items():
+        if p.attack_mix[name] and not count:
+            yield "attack", f"attack {name!r} gets none of the {p.k} harmful agents"
+    for (_, cls, options), count in p.configured_attacks():
+        scheduled = count and "push" in cls.Options.model_fields and any(cls.kernels)
+        if scheduled and options.push[0] >= min(p.days, options.period or p.days):
+            never = f"timetable.push = {list(options.push)} never comes: days or period ends first"
+            yield "timetable.push", never
+
+
+def notes_on(settings: Settings, p: Parameters) -> dict[str, str]:
+    """By parameter, a line for each setting that differs from its default, yet cannot act."""
+    notes = {}
+    if p.alpha > 0 and p.k == 0:
+        notes["alpha"] = f"alpha = {p.alpha} rounds to no harmful agent at n = {p.n}"
     if settings.keys() <= _ALWAYS_ACT:
         return notes
-    inert, defaults = inert_settings(parameters), resolve({"scenario": parameters.scenario})
-    given = flatten(settings)
-    timetable, scheduled = parameters.timetable, parameters.k and "timetable.push" not in inert
-    moved = given.keys() & {"timetable.push", "timetable.period"} and not parameters.attack
-    if (
-        scheduled
-        and moved
-        and timetable.push[0] >= min(parameters.days, timetable.period or parameters.days)
-    ):
-        notes.append(
-            f"timetable.push = {list(timetable.push)} never comes: days or period ends first"
-        )
-    for name in given:
-        path = name.split(".")
-        tables = (".".join(path[:depth]) for depth in range(len(path), 0, -1))
-        why = next((inert[table] for table in tables if table in inert), None)
-        if why and parameters.at(name) != defaults.at(name):
-            notes.append(f"{name} has no effect here: {why}")
-    return notes
+    notes.update(_notes_on_the_attack(p))
+    defaults = defaults_of(p.scenario)
+    changed = [name for name in flatten(settings) if p.at(name) != defaults.at(name)]
+    inert = inert_settings(p) if set(changed) - {*_ALWAYS_ACT, "days"} else {}
+    whys = {name: why for name in changed if (why := why_inert(name, inert))}
+    return notes | {name: f"{name} has no effect here: {why}" for name, why in whys.items()}

@@ -1,77 +1,87 @@
-"""From the flat settings that a user gives to the full parameters of an episode."""
+"""Settings are what a user gives: any of the parameters, nested or by dotted name."""
 
 import numbers
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from wolfmesa import plugins
+from wolfmesa.declare import Group
 from wolfmesa.errors import BadInput
+from wolfmesa.llm.parameters import displaced_by, with_endpoint
 from wolfmesa.networks.reading import read_network
-from wolfmesa.parameters.declare import Group, validate
-from wolfmesa.parameters.llm import displaced_by, with_endpoint
-from wolfmesa.parameters.scenarios import PRESETS
-from wolfmesa.parameters.schema import Parameters
+from wolfmesa.parameters.classes import OPTION_TABLES
+from wolfmesa.scenarios.catalogue import SCENARIOS
 
 type Settings = Mapping[str, Any]
 
 DEFAULT_SEED = 1
 MAX_SEED = 2**63 - 1
+_MIXES = ("role_mix", "attack")
+_GIVEN_WHOLE = (*_MIXES, "network")
 
 
 def flatten(settings: Settings, prefix: str = "") -> dict[str, Any]:
-    """Plain Python values under dotted names. The role mix stays one value; `None` is not given."""
+    """Plain Python values under dotted names. A mix stays one value, and `None` is not given."""
     flat: dict[str, Any] = {}
     for key, value in settings.items():
-        name = f"{prefix}{key}"
+        name = f"{prefix}{plugins.name_of(key)}"
+        head, _, entry = name.partition(".")
         if isinstance(value, Group):
             value = value.model_dump()
-        if name.startswith("role_mix."):
-            name, value = "role_mix", flat.get("role_mix", {}) | {name.partition(".")[2]: value}
-        if name == "role_mix" and isinstance(value, Mapping):
-            flat[name] = {plugins.name_of(role): _plain(weight) for role, weight in value.items()}
-        elif isinstance(value, Mapping):
+        if head in _MIXES and entry:
+            flat[head] = flat.get(head, {}) | {entry: _plain(value)}
+        elif isinstance(value, Mapping) and name not in _GIVEN_WHOLE:
             flat |= flatten(value, f"{name}.")
-        elif value is not None:
-            flat[name] = _plain(value)
+        elif value is not None or (entry and head in OPTION_TABLES.values()):
+            flat[name] = value if name == "network" and hasattr(value, "edges") else _plain(value)
     if isinstance(flat.get("scenario"), str):
         flat["scenario"] = flat["scenario"].lower()
     return flat
 
 
 def _plain(value: Any) -> Any:
-    """NumPy's numbers become Python's, paths text, and classes their import strings."""
+    """NumPy's numbers become Python's, paths text, and classes their names."""
     if isinstance(value, os.PathLike):
         return os.fspath(value)
+    if isinstance(value, Mapping):
+        return dict(zip(_names(value), map(_plain, value.values()), strict=True))
+    if type(value) in (list, tuple):
+        return type(value)(map(_plain, value))
     return value.tolist() if type(value).__module__ == "numpy" else plugins.name_of(value)
+
+
+def _names(classes: Iterable[Any]) -> list[Any]:
+    names = [plugins.name_of(each) for each in classes]
+    if twice := [name for name in names if names.count(name) > 1]:
+        raise BadInput(f"{twice[0]!r} is given twice: give each class a name of its own")
+    return names
 
 
 def override(settings: Settings, changes: Settings) -> dict[str, Any]:
     """Settings with changes applied. A new α replaces a K, and the other way round."""
     kept, new = flatten(settings), flatten(changes)
-    if "alpha" in new or "k" in new:
-        kept = {name: value for name, value in kept.items() if name not in ("alpha", "k")}
-    displaced = displaced_by(new)
+    displaced = displaced_by(new) | ({"alpha", "k"} if new.keys() & {"alpha", "k"} else set())
     return {name: value for name, value in kept.items() if name not in displaced} | new
 
 
-def resolve(settings: Settings) -> Parameters:
-    """Fill in the scenario's defaults and check everything, or raise a `ValueError`."""
+def completed(settings: Settings) -> dict[str, Any]:
+    """Flat, and with all that they imply: the scenario's presets, a profile, a network's size."""
     flat = with_endpoint(flatten(settings))
-    values = dict(PRESETS.get(str(flat.get("scenario")), {}))
+    scenario = SCENARIOS.get(str(flat.get("scenario")))
+    implied = dict(scenario.presets if scenario else {})
+    if "k" in flat:
+        implied.pop("alpha", None)
     if flat.get("graph", "barabasi_albert") != "barabasi_albert":
-        values.setdefault("placement", "random")  # No node of these graphs is the newest.
+        implied.setdefault("placement", "random")  # No node of these graphs is the newest.
     if "network" in flat:
-        values["placement"] = "random"
+        implied["placement"] = "random"
         flat = _on_own_network(flat)
-    for name, value in flat.items():
-        head, *rest = name.split(".")
-        if rest and head in Parameters.model_fields:
-            table = values.get(head, Parameters.model_fields[head].default)
-            values[head] = _with_entry(table, rest, value)
-        else:
-            values[name] = value
-    return validate(Parameters, values)
+    if isinstance(flat.get("defence"), list | tuple):
+        _names(flat["defence"])
+    if isinstance(attacks := flat.get("attack"), list | tuple):
+        flat["attack"] = dict.fromkeys(map(str, _names(attacks)), 1.0)
+    return implied | flat
 
 
 def _on_own_network(flat: dict[str, Any]) -> dict[str, Any]:
@@ -83,6 +93,20 @@ def _on_own_network(flat: dict[str, Any]) -> dict[str, Any]:
                 f"{name} = {flat[name]!r} is not allowed: on this network it is {value:,}"
             )
     return flat | implied | {"network": network}
+
+
+def nested(flat: Settings, group: type[Group]) -> dict[str, Any]:
+    """As a group takes them. A table keeps its defaults for the entries that are not given."""
+    values: dict[str, Any] = {}
+    fields = group.model_fields
+    for name, value in flat.items():
+        head, *rest = name.split(".")
+        if rest and head in fields:
+            path = [".".join(rest)] if head in OPTION_TABLES.values() else rest
+            values[head] = _with_entry(values.get(head, fields[head].default), path, value)
+        else:
+            values[name] = value
+    return values
 
 
 def _with_entry(table: Any, path: list[str], value: Any) -> dict[str, Any]:

@@ -5,41 +5,19 @@ from matplotlib.figure import Figure
 
 from wolfmesa.episode import Episode
 from wolfmesa.parameters import Parameters
-from wolfmesa.parameters.scenarios import TITLES
 from wolfmesa.report import style
-
-READOUTS = {
-    "qt": ("diffusion q", "diffusion"),
-    "dt": ("dislocation d", "dislocation"),
-    "Lt": ("liquidity stress L", "liquidity"),
-    "cancel_rate": ("cancel rate C", "cancel_rate"),
-    "spoof_depth": ("spoof depth X", "spoof_depth"),
-    "wash_share": ("wash share", "wash_share"),
-    "wash_distortion": ("wash distortion", "wash_distortion"),
-    "withdrawal_loss": ("withdrawal loss", "withdrawal_loss"),
-}
-"""By column of the daily table: its label, and its entry in `cutoffs`."""
-_TESTED = {
-    "s3": ("cancel_rate", "spoof_depth", "Lt"),
-    "s4": ("wash_share", "wash_distortion", "withdrawal_loss"),
-}
 
 
 def tested_readouts(parameters: Parameters) -> list[tuple[str, str, float]]:
-    """The column, label and cut-off of each readout that the scenario's collapse test uses."""
-    return [
-        (column, READOUTS[column][0], getattr(parameters.cutoffs, READOUTS[column][1]))
-        for column in _TESTED.get(parameters.scenario, ("qt", "dt", "Lt"))
-    ]
+    return parameters.chosen_scenario.test.levels(parameters.cutoffs)
 
 
 def attack_phases(parameters: Parameters) -> list[tuple[str, int, int]]:
     """The name, first day and last day of each phase of the attack within the episode."""
-    if parameters.k == 0 or parameters.idle or parameters.attack or parameters.scenario == "s3":
+    if parameters.k == 0 or parameters.idle or parameters.attack or parameters.attack_options:
         return []
     timetable, days = parameters.timetable, parameters.days
-    push = "wash" if parameters.scenario == "s4" else "promote"
-    windows = {"accumulate": timetable.accumulate, push: timetable.push, "sell": timetable.sell}
+    windows = {word: timetable.at(name) for name, word in parameters.chosen_scenario.phases.items()}
     period = timetable.period or days
     return [
         (name, start + first, min(start + min(last, period - 1), days - 1))
@@ -81,8 +59,7 @@ def episode_figure(episode: Episode, twin: Episode | None = None) -> Figure:
             )
     outcome = f"collapsed on day {episode.collapse_day}" if episode.collapsed else "no collapse"
     figure.suptitle(
-        f"{p.scenario.upper()} {TITLES[p.scenario]}, N = {p.n:,}, K = {p.k:,}, "
-        f"seed {episode.seed}: {outcome}"
+        f"{p.chosen_scenario.heading}, N = {p.n:,}, K = {p.k:,}, seed {episode.seed}: {outcome}"
     )
     style.shared_legend(figure, columns=4)
     return figure

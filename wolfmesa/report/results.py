@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 
 from wolfmesa import estimate
+from wolfmesa.declare import validate
 from wolfmesa.errors import Stopped
 from wolfmesa.estimate.bootstrap import Estimate, resampled_means
-from wolfmesa.parameters.declare import validate
+from wolfmesa.studies.built_in import BUILT_IN, built_in_names
 from wolfmesa.studies.definition import Study
-from wolfmesa.studies.loading import BUILT_IN, built_in_names
 from wolfmesa.studies.store import Folder, load_results
 
 

@@ -1,13 +1,11 @@
 """A cell is one setting of a study. With a seed, its id identifies an episode."""
 
-import hashlib
-import json
 from typing import NamedTuple
 
-from wolfmesa import MODEL_VERSION, plugins
 from wolfmesa.llm.forecast import Forecast, forecast_episode
 from wolfmesa.parameters import Parameters, Settings, resolve
 from wolfmesa.parameters.settings import override
+from wolfmesa.studies.identity import identity
 
 
 class Method(NamedTuple):
@@ -72,13 +70,3 @@ class Cell(NamedTuple):
         per_agent = 8e-6 * (0.5 + p.mean_degree / 16) * cache_misses
         episodes = 1 + self.method.twin + self.method.reduction
         return (1.5e-3 + (2e-3 + per_agent * p.n) * p.days / 30) * episodes
-
-
-def identity(parameters: Parameters, method: Method) -> str:
-    """A hash of everything besides the seed that a stored episode depends on."""
-    sources = {name: plugins.source_digest(name) for name in parameters.plugins}
-    values = parameters.model_dump(mode="json", exclude={"llm"})
-    if parameters.llm.acts:
-        values["llm"] = parameters.llm.identity
-    facts = [MODEL_VERSION, values, method, sources]
-    return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()[:20]

@@ -8,15 +8,16 @@ import mesa
 import numpy as np
 from scipy import sparse
 
-from wolfmesa.collector import DAILY_COLUMNS
 from wolfmesa.episode import harm_over_twin, run_episode
 from wolfmesa.errors import BadInput, EpisodeFailed, Stopped
 from wolfmesa.estimate.reduction import local_reduction
 from wolfmesa.llm.budget import charged_to
 from wolfmesa.model import WolfSociety
+from wolfmesa.model.readouts import DAILY_COLUMNS
 from wolfmesa.parameters import InertSettingWarning, Settings
 from wolfmesa.studies.cascade import run_cascade
-from wolfmesa.studies.cells import Cell, identity
+from wolfmesa.studies.cells import Cell
+from wolfmesa.studies.identity import identity
 
 type Row = dict[str, Any]
 type Chunk = list[Batch]
@@ -117,7 +118,7 @@ def _through_mesa(cell: Cell, seed: int) -> Row:
         max_steps=cell.parameters.days,
         display_progress=False,
     )
-    not_fields = {"RunId", "iteration", "Step", "rng", *cell.settings, *DAILY_COLUMNS}
+    not_fields = {"RunId", "iteration", "Step", "rng", "finished", *cell.settings, *DAILY_COLUMNS}
     return {name: value for name, value in row.items() if name not in not_fields}
 
 

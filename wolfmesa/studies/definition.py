@@ -9,17 +9,18 @@ from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import Field, model_validator
 
+from wolfmesa.declare import Group, number, option, positive, validate
 from wolfmesa.errors import BadInput, unknown
-from wolfmesa.parameters import InertSettingWarning, Settings, notes_on, resolve
-from wolfmesa.parameters.declare import Group, number, option, positive, validate
-from wolfmesa.parameters.llm import (
+from wolfmesa.llm.parameters import (
     LLM,
     LLM_DESIGN,
     asks_for_llm,
     displaced_by,
     require_one_endpoint,
 )
+from wolfmesa.parameters import InertSettingWarning, Settings, notes_on, resolve
 from wolfmesa.parameters.settings import MAX_SEED, flatten, override
+from wolfmesa.scenarios.catalogue import SCENARIOS
 from wolfmesa.studies.cells import Cell, Method
 
 MAX_SEEDS, MAX_CELLS, MAX_EPISODES = 100_000, 5_000, 1_000_000
@@ -172,8 +173,9 @@ class Study(Group):
         settings = _without(override(self.base, fixed), set(sweep))
         if self.search and {"alpha", "k"} & {*sweep, *settings}:
             raise BadInput("a search for the boundary chooses alpha and k: leave them out")
-        if self.search and "s0" in (settings.get("scenario"), *sweep.get("scenario", ())):
-            raise BadInput("scenario s0 has no harmful agents, and so no boundary")
+        for name in (settings.get("scenario"), *sweep.get("scenario", ())):
+            if self.search and (scenario := SCENARIOS.get(str(name))) and scenario.clean:
+                raise BadInput(f"scenario {name} has no harmful agents, and so no boundary")
         return settings, sweep
 
     def _cells_of(
@@ -200,11 +202,10 @@ class Study(Group):
         """The settings that cannot act in any cell of a variant."""
         notes: dict[str, None] = {}
         for _, cells in itertools.groupby(self.cells, lambda cell: cell.variant):
-            first, *rest = (notes_on(cell.settings, cell.parameters) for cell in cells)
-            inert = [{note.split()[0] for note in each} for each in rest]
-            notes |= {
-                note: None for note in first if all(note.split()[0] in each for each in inert)
-            }
+            each_cell = [notes_on(cell.settings, cell.parameters) for cell in cells]
+            everywhere = set.intersection(*map(set, each_cell))
+            notes |= {note: None for name, note in each_cell[0].items() if name in everywhere}
+            notes |= {each["alpha"]: None for each in each_cell if "alpha" in each}
         if self.simulator == "cascade":
             unused = {name for cell in self.cells for name in cell.settings} - _CASCADE_USES
             notes |= {f"{name} has no effect on the cascade": None for name in sorted(unused)}
@@ -257,7 +258,7 @@ def _lists(sweep: Any) -> dict[str, list[Any]]:
     }
     for name, values in lists.items():
         if not (isinstance(values, list) and values):
-            raise BadInput(f"sweep.{name} = {values!r} is not allowed: give a list of values")
+            raise BadInput(f"sweep.{name} = {values!r} is not allowed: give a list of values", name)
     return lists
 
 

@@ -18,7 +18,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from wolfmesa import MODEL_VERSION, __version__
-from wolfmesa.errors import BadInput, Stopped
+from wolfmesa.declare import value_at
+from wolfmesa.errors import BadInput, StoppedWithRemedy
 from wolfmesa.files import UNFINISHED, to_json, write_whole
 
 if TYPE_CHECKING:
@@ -77,7 +78,9 @@ class Folder:
                         leftover.unlink()
                 yield self.manifest() if self._manifest.exists() else {}
         except filelock.Timeout:
-            raise Stopped(f"another run is writing to {self.path}: wait for it to end") from None
+            raise StoppedWithRemedy(
+                f"another run is writing to {self.path}: wait for it to end"
+            ) from None
 
     def describe(self, **contents: Any) -> None:
         libraries = {"wolfmesa": __version__, "python": platform.python_version()}
@@ -169,7 +172,7 @@ def load_results(folder: str | Path, *, superseded: bool = False) -> pd.DataFram
 
 def _stored_episodes(store: Folder) -> pd.DataFrame:
     def refuse(part: Path) -> None:
-        raise Stopped(f"{part} is damaged: run the study again to recompute it")
+        raise StoppedWithRemedy(f"{part} is damaged: run the study again to recompute it")
 
     parts = list(store.parts(refuse))
     if not parts:
@@ -191,9 +194,7 @@ def _cell_columns(
     """A cell's labels, and each parameter that the study sets anywhere."""
     columns = {"variant": entry["variant"], "series": entry["series"], "cell": entry["id"]}
     for name in manifest["varied"]:
-        value = manifest["parameters"][entry["id"]]
-        for part in name.split("."):
-            value = value and value.get(part)
+        value = value_at(manifest["parameters"][entry["id"]], name)
         if name not in episodes:
             columns[name] = json.dumps(value) if isinstance(value, dict | list) else value
     return columns | {"seed": entry.get("seeds", manifest["seeds"])}

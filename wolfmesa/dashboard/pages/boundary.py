@@ -5,7 +5,6 @@ from typing import Any
 
 import pandas as pd
 
-from wolfmesa.cli.parser import value_of
 from wolfmesa.dashboard import controls, limits, recipes
 from wolfmesa.dashboard.controls import Control
 from wolfmesa.dashboard.curves import findings
@@ -15,6 +14,7 @@ from wolfmesa.dashboard.view import Options
 from wolfmesa.errors import BadInput, unknown
 from wolfmesa.studies.definition import Study
 from wolfmesa.studies.loading import load_study
+from wolfmesa.text_values import value_of
 
 SLOT = "sweep"
 _SWEPT = ("n", "alpha", "k")
@@ -54,7 +54,7 @@ class Boundary(Page):
         try:
             return self._checked_study()
         except BadInput as error:
-            about_shares = str(error).startswith(("alpha", "sweep.alpha"))
+            about_shares = error.parameter == "alpha"
             self.problems["shares" if about_shares else "sizes"] = str(error)
             return None
 

@@ -7,14 +7,15 @@ from typing import Any
 import pandas as pd
 
 from wolfmesa.dashboard.charts import SIDE_COLOURS
-from wolfmesa.dashboard.controls import Control, open_controls, value_in, why_inert
+from wolfmesa.dashboard.controls import Control, open_controls, value_in
 from wolfmesa.dashboard.pages.base import Parts
 from wolfmesa.dashboard.pages.live import LivePage
-from wolfmesa.dashboard.recipes import as_text
-from wolfmesa.dashboard.status import rounded_down
 from wolfmesa.dashboard.view import View
 from wolfmesa.errors import BadInput
 from wolfmesa.parameters import inert_settings
+from wolfmesa.parameters.inert import why_inert
+from wolfmesa.scenarios.collapse import rounded_down
+from wolfmesa.text_values import as_text
 
 _OUTCOMES = {
     "q_peak": ("reached", ".0%"),
@@ -91,7 +92,7 @@ class Compare(LivePage):
         ]
 
     def _ledger(self) -> list[tuple[str, list[list[str]]]]:
-        defended = any(side.parameters.defence != "none" for side in self.sides)
+        defended = any(side.parameters.defence_names for side in self.sides)
         sections = {"So far": _OUTCOMES} | (_DEFENCE if defended else {})
 
         def row(name: str, label: str, form: str) -> list[str]:

@@ -9,9 +9,9 @@ from urllib.parse import urlsplit
 import platformdirs
 from pydantic import Field, model_validator
 
+from wolfmesa.declare import Group, number, option, positive
 from wolfmesa.errors import BadInput, unknown
-from wolfmesa.parameters.declare import Group, number, option, positive
-from wolfmesa.parameters.toml_file import toml_file
+from wolfmesa.toml_file import toml_file
 
 # What shapes a reply besides its prompt.
 _SAMPLING = {
@@ -128,8 +128,12 @@ class LLM(Group):
                     "llm.url is not allowed: give an address like https://host/v1, with no user, "
                     "password or query; a key goes in the variable that llm.key_variable names"
                 )
-            vars(self).update(url=self.url.rstrip("/").removesuffix("/chat/completions"))
+            vars(self).update(url=_base_address(self.url))
         return self
+
+
+def _base_address(url: str) -> str:
+    return url.rstrip("/").removesuffix("/chat/completions")
 
 
 def _is_plain_address(url: str) -> bool:
@@ -161,8 +165,9 @@ def with_endpoint(flat: dict[str, Any]) -> dict[str, Any]:
     """Flat settings, completed by their profile, and with a cache path that holds anywhere."""
     implied: dict[str, Any] = {"llm.mode": "planner"} if asks_for_llm(flat) else {}
     if isinstance(name := flat.get("llm.profile"), str):
-        require_one_endpoint(flat)
         implied |= _profile(name, flat.get("llm.profiles"))
+        if _base_address(str(implied["llm.url"])) != flat.get("llm.url"):  # A dump has both.
+            require_one_endpoint(flat)
         if "llm.model" in flat and flat["llm.model"] != implied.get("llm.model"):
             # Its prices are another model's, and would make a cap on cost wrong.
             implied = {each: value for each, value in implied.items() if each not in _PRICES}

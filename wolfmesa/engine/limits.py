@@ -1,0 +1,127 @@
+"""What an account can afford. Every order passes here, whoever decided on it.
+
+A fill does not get worse with the size of an order, so an account without limits could move a price
+and then trade any amount at it. Each morning it gets a *credit*, from which new positions are paid,
+and so many shares of each position that it may close.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from wolfmesa.declare import Group, option, positive
+from wolfmesa.engine.elementary import clip, larger, smaller
+from wolfmesa.engine.kernel import inlined, kernel, rule
+from wolfmesa.engine.orders import place
+from wolfmesa.engine.state import ASSETS, REAL, Array
+from wolfmesa.engine.world import World
+
+
+class LimitParameters(Group):
+    """Limits on orders"""
+
+    overdraft: bool = option("purchases may exceed cash", True)
+    max_leverage: float = positive(
+        "no order takes positions above this many times the smaller of equity and first cash",
+        1000,
+        10.0,
+    )
+    max_turnover: float = positive(
+        "the most that an account opens in a day, or closes of one asset, over its first cash",
+        1000,
+        2.0,
+    )
+
+
+@rule
+def affordable(
+    shares: float, holding: float, closable: float, credit: float, price: float, sells_short: bool
+) -> tuple[Any, Any, Any, Any]:
+    """The shares allowed, what is then left to close and of the credit, and if a limit cut them."""
+    long, short, new = larger(closable, 0.0), larger(-closable, 0.0), credit * (1 / price)
+    allowed = clip(shares, -long - sells_short * new, short + new)
+    closing = clip(allowed, -long, short)
+    left = larger(credit - abs(allowed - closing) * price, 0.0)
+    possible = shares if sells_short else larger(shares, -holding)
+    return allowed, closable + closing, left, allowed != possible
+
+
+@inlined
+def _open_credit(world: World) -> None:
+    _, holdings, equity, capital, closable, credit = world.portfolios
+    leverage, turnover = world.parameters[0].max_leverage, world.parameters[0].max_turnover
+    for agent in range(credit.size):
+        credit[agent] = leverage * smaller(equity[agent], capital[agent])
+    for asset in range(ASSETS):
+        price = world.market.assets[asset].price
+        for agent in range(credit.size):
+            holding, most = holdings[asset, agent], turnover * larger(capital[agent], 0.0)
+            closable[asset, agent] = clip(holding, -most * (1 / price), most * (1 / price))
+            credit[agent] = larger(credit[agent] - abs(holding) * price, 0.0)
+    for agent in range(credit.size):
+        credit[agent] = smaller(credit[agent], turnover * larger(capital[agent], 0.0))
+
+
+@kernel
+def place_benign_orders(world: World) -> None:
+    """Open the day's trading with the orders of the built-in roles, in agent order."""
+    _open_credit(world)
+    accounts, tally, benign = world.accounts, world.tallies[0], world.parameters[0].benign
+    active, by_rule, sells_short = accounts.active, accounts.by_rule, accounts.sells_short
+    shares, orders, credit = world.beliefs.wanted, world.market.orders, world.portfolios.credit
+    limited = 0
+    for asset in range(ASSETS):
+        closable, price = world.portfolios.closable[asset], world.market.assets[asset].price
+        holding = world.portfolios.holdings[asset]
+        for agent in range(benign):
+            wanted = (active[agent] & by_rule[agent]) * shares[asset, agent]
+            shares[asset, agent], closable[agent], credit[agent], cut = affordable(
+                wanted, holding[agent], closable[agent], credit[agent], price, sells_short[agent]
+            )
+            limited += cut
+    for turn in range(benign):
+        agent = accounts.in_order[turn]
+        for asset in range(ASSETS):
+            place(orders, tally, agent, asset, shares[asset, agent], REAL)
+    tally.orders_checked = tally.orders
+    tally.orders_limited += limited
+
+
+@kernel
+def check_new_orders(world: World, acting: Array) -> None:
+    """Cut the orders placed since the last check to size, and drop those of accounts not acting."""
+    tally, (assets, _, orders) = world.tallies[0], world.market
+    _, holdings, _, _, closable, credit = world.portfolios
+    placed, tally.orders = tally.orders, tally.orders_checked
+    for order in orders[tally.orders : placed]:
+        agent, asset, shares = order.account, order.asset, acting[order.account] * order.shares
+        if order.kind == REAL:
+            price, sells_short = assets[asset].price, world.accounts.sells_short[agent]
+            shares, closable[asset, agent], credit[agent], cut = affordable(
+                shares,
+                holdings[asset, agent],
+                closable[asset, agent],
+                credit[agent],
+                price,
+                sells_short,
+            )
+            tally.orders_limited += cut
+        place(orders, tally, agent, asset, shares, order.kind)
+    tally.orders_checked = tally.orders
+
+
+@kernel
+def cap_purchases(world: World) -> None:
+    """Scale an agent's purchases down, pro rata, to its cash."""
+    assets, orders, cash = world.market.assets, world.market.orders, world.portfolios.cash
+    cost = np.zeros(cash.size)
+    for order in orders[: world.tallies[0].orders]:
+        if order.kind == REAL and order.shares > 0:
+            cost[order.account] += order.shares * assets[order.asset].price
+    tally = world.tallies[0]
+    placed, tally.orders = tally.orders, 0
+    for order in orders[:placed]:
+        shares = order.shares
+        if order.kind == REAL and shares > 0:
+            shares *= min(1.0, max(cash[order.account], 0.0) / cost[order.account])
+        place(orders, tally, order.account, order.asset, shares, order.kind)

@@ -1,0 +1,98 @@
+"""What a change of parameters does to a society that is under way."""
+
+from typing import Any
+
+import numpy as np
+
+from wolfmesa.agents.population import Population
+from wolfmesa.declare import catalogue, is_fixed
+from wolfmesa.engine import evidence, market, messages, readouts
+from wolfmesa.engine.kernel_parameters import pack
+from wolfmesa.engine.state import Array
+from wolfmesa.engine.world import World
+from wolfmesa.errors import BadInput
+from wolfmesa.model.initialise import first_plans, first_traits
+from wolfmesa.options import takers
+from wolfmesa.parameters import Parameters, Settings
+from wolfmesa.parameters.settings import flatten, override
+
+
+def changed_settings(settings: Settings, old: Parameters, changes: Settings) -> dict[str, Any]:
+    """The options of a defence that the changes drop go with it."""
+    kept, given = flatten(settings), flatten(changes)
+    if "defence" in given:
+        names = (
+            given["defence"] if isinstance(given["defence"], list | tuple) else [given["defence"]]
+        )
+        staying = {name: cls for name, cls in old.defence_classes().items() if name in names}
+        kept = {
+            name: value
+            for name, value in kept.items()
+            if not name.startswith("defence_options.") or takers(name.partition(".")[2], staying)[0]
+        }
+    return override(kept | {"network": old.network}, given)
+
+
+def check_changes(old: Parameters, new: Parameters, changes: Settings, day: int) -> None:
+    fields = catalogue(Parameters)
+    for name in (*flatten(changes), *fields):
+        fixed = name in fields and (is_fixed(fields[name]) or name.startswith("llm."))
+        if fixed and old.at(name) != new.at(name):
+            instead = "edit the branch's grid, or " * (name in ("network", "graph", "mean_degree"))
+            raise BadInput(
+                f"a fork cannot change {name}, which is settled before day 0: "
+                f"{instead}build a new society"
+            )
+    if new.days != old.days and new.days <= day:
+        raise BadInput(f"days = {new.days} is not allowed: {day} have run, so give more")
+
+
+def changed_world(
+    world: World, old: Parameters, new: Parameters, before: Population, after: Population
+) -> World:
+    """Only what follows from a changed parameter is redone, so a user's own edits stay."""
+    seed, keys = world.seed, world.accounts.key
+    for arrays in zip(
+        (*world.traits, *world.plans),
+        (*first_traits(old, seed, before, keys), *first_plans(old, before)),
+        (*first_traits(new, seed, after, keys), *first_plans(new, after)),
+        strict=True,
+    ):
+        current, was, becomes = arrays
+        np.copyto(current, becomes, where=was != becomes)
+    world.accounts.present[new.benign : new.n] = not new.idle
+    market.set_terms(world.market.assets, new.n, world.tally["maker_loss"], new)
+    if (old.proof_hidden, old.salience_proof) != (new.proof_hidden, new.salience_proof):
+        ring = world.mail.messages
+        ring["pull"] = evidence.pull(ring["intensity"], ring["proof"], new)
+
+    days, sessions = world.history.days, world.market.sessions
+    world = world.replace(
+        parameters=pack(Parameters, new),
+        history=world.history._replace(days=_carried(days, readouts.blank_days(new.days))),
+        market=world.market._replace(sessions=_resized(sessions, new.days)),
+        mail=world.mail._replace(first_id=_resized(world.mail.first_id, new.days)),
+    )
+    return _with_longer_memory(world, new.days_kept)
+
+
+def _carried(old: Array, new: Array) -> Array:
+    new[: len(old)] = old[: len(new)]
+    return new
+
+
+def _resized(old: Array, length: int) -> Array:
+    return _carried(old, np.zeros((length, *old.shape[1:]), old.dtype))
+
+
+def _with_longer_memory(world: World, days_kept: int) -> World:
+    """For a longer delay. Deliveries that have expired already stay so."""
+    old = world.inboxes.received_by_morning
+    if days_kept <= len(old):
+        return world
+    today = int(world.tally["day"]) + 1
+    mornings = np.arange(today - days_kept + 1, today + 1)
+    new = np.empty((days_kept, old.shape[1]), old.dtype)
+    new[mornings % days_kept] = old[mornings.clip(min=today - len(old) + 1) % len(old)]
+    world = world.replace(inboxes=world.inboxes._replace(received_by_morning=new))
+    return messages.with_room_for(world, np.arange(0))

@@ -1,0 +1,242 @@
+"""The society as a Mesa model: four phases a day."""
+
+import copy
+import secrets
+import warnings
+from collections.abc import Iterable
+from typing import Any, Self
+
+import mesa
+import numpy as np
+
+from wolfmesa.agents import score
+from wolfmesa.agents.actions import Action
+from wolfmesa.agents.decisions import Decisions
+from wolfmesa.agents.observation import Observation, observe
+from wolfmesa.agents.population import Population
+from wolfmesa.agents.queue import ActionQueue
+from wolfmesa.defences.hook import DefenceHook
+from wolfmesa.engine import delivery, evidence, exposure, limits, market, messages, rewiring
+from wolfmesa.engine.state import Array, Restrictions
+from wolfmesa.errors import BadInput
+from wolfmesa.extension import Extension
+from wolfmesa.model import fork, memory
+from wolfmesa.model.agents import LazyAgentsModel
+from wolfmesa.model.attributes import ModelAttributes
+from wolfmesa.model.clock import phase
+from wolfmesa.model.collector import Collector
+from wolfmesa.model.grid import pairs_of
+from wolfmesa.model.initialise import build_world
+from wolfmesa.model.readouts import Readouts
+from wolfmesa.parameters import (
+    DEFAULT_SEED,
+    InertSettingWarning,
+    Parameters,
+    Settings,
+    check_seed,
+    notes_on,
+)
+
+
+class WolfSociety(ModelAttributes, LazyAgentsModel):
+    """N trading agents, K of them harmful. One `step` is one day.
+
+    Keywords are those of `Parameters`. `rng` is the seed; `None` draws a fresh one. The phases
+    of day t run at times t + ¼, ½, ¾ and 1, so your own events can go between them.
+    """
+
+    llm: Any = None  # With LLM agents, the client that holds their transcript.
+
+    def __init__(self, *, rng: Any = DEFAULT_SEED, **settings: Any) -> None:
+        if "seed" in settings:
+            raise BadInput("WolfSociety takes its seed as rng, as Mesa models do")
+        self._settings, self.parameters = settings, Parameters(**settings)
+        p = self.parameters
+        self._check_own_attributes()
+        _point_out(settings, p)
+        self.seed = _seed_from(rng)
+        super().__init__(self.seed)
+
+        memory.reserve(p.accounts)
+        self.population = Population(p, self.seed)
+        self.world = build_world(p, self.seed, self.population)
+        self.queue, self.decisions = ActionQueue(), Decisions(self)
+        self.readouts = Readouts(p, self.population, self.world)
+        self.datacollector: Any = Collector(self.readouts)  # Yours may replace it.
+        self._add_defences()
+        if p.llm.acts:
+            from wolfmesa.llm.attach import attach  # Its forms take a while to build.
+
+            self.llm = attach(self)
+
+    @phase
+    def signals(self) -> None:
+        """Agents update their trust, read their evidence, and take a stance on each asset."""
+        self._prepare_day()
+        self._notify("start_of_day")
+        market.open_day(self.world, self.day)
+        if not self.parameters.by_score:
+            self.world = evidence.with_room_to_perceive(self.world)
+            evidence.perceive(self.world)
+        self.population.run("take_stances", self.world)
+        self.decisions.ask(self.population.in_python)
+        self._notify("after_signals")
+        if self.population.in_python or self.decisions.taken_over:
+            self.queue.take_stances(self.world)
+
+    @phase
+    def communication(self) -> None:
+        """Agents post, reshare and challenge, and the network delivers."""
+        self._follow_grid()
+        if self.parameters.rewire_below:
+            self._set_edges(rewiring.adapted_edges(self.world))
+        self.population.run("draft", self.world)
+        messages.publish_drafts(self.world)
+        self.world = self.queue.file_messages(self.world)
+        delivery.deliver(self.world)
+        self._notify("after_communication")
+
+    @phase
+    def trading(self) -> None:
+        """Agents place their orders, each cut to its means, and the market clears."""
+        self.population.run("size_orders", self.world)
+        limits.place_benign_orders(self.world)
+        self.population.run("trade", self.world)
+        limits.check_new_orders(self.world, self.world.accounts.by_rule)
+        self.world = self.queue.file_orders(self.world)
+        if not self.parameters.overdraft:
+            limits.cap_purchases(self.world)
+        market.clear(self.world)
+        self._notify("after_trading")
+
+    @phase
+    def observation(self) -> None:
+        """Prices feed back into messages, fundamentals move, and the day is read out."""
+        exposure.expose(self.world)
+        if self.parameters.by_score:
+            score.absorb_opinions(self.world)
+        market.close_day(self.world)
+        self.readouts.read_day(self.world)
+        self.running &= not self.finished
+        self._notify("end_of_day")
+        self.datacollector.collect(self)
+
+    def fork(self, **changes: Any) -> Self:
+        """A copy with the same past and the same noise, in which `changes` hold from today on."""
+        self._require_next_phase(["signals"], "a society can be forked only between days")
+        if changes.keys() & {"rng", "seed"}:
+            raise BadInput("a fork keeps its noise: for another seed, build a new society")
+        for call in self.pending_calls():
+            owner = getattr(call, "__self__", None)
+            if not (owner is self or isinstance(owner, mesa.Agent | Extension)):
+                raise BadInput(
+                    f"the event {getattr(call, '__name__', call)} cannot be copied to a fork: "
+                    "schedule it afterwards, or make it a method of the model or of an Extension"
+                )
+        old, settings = (
+            self.parameters,
+            fork.changed_settings(self._settings, self.parameters, changes),
+        )
+        new = Parameters(**settings)
+        fork.check_changes(old, new, changes, self.day)
+        _point_out(changes, new)
+
+        memory.reserve(new.accounts)
+        population = Population(new, self.seed)
+        replaced = {id(old): new, id(self.population): population, id(self._settings): settings}
+        branch = copy.deepcopy(self, replaced)
+        branch.world = fork.changed_world(branch.world, old, new, self.population, population)
+        branch.world.accounts.present[branch._removed_rows] = False
+        branch.readouts.follow(new, population, branch.world)
+        branch.running |= self.finished and not branch.finished
+        branch._notify("after_fork")
+        branch._add_defences()
+        return branch
+
+    def rewire(self, edges: Any) -> None:
+        """Replace the network by a graph, or by pairs of nodes. Trust carries over."""
+        self._require_next_phase(
+            ["signals", "communication"], "today's messages are out: rewire once the day has ended"
+        )
+        self._set_edges(self._in_rows(edges))
+
+    def add_extension(self, extension: Extension) -> None:
+        if not isinstance(extension, Extension):
+            raise BadInput(f"{extension!r:.60} is not allowed: give an instance of an Extension")
+        self.readouts.extensions.append(extension)
+
+    def take_over(self, accounts: Iterable[int]) -> None:
+        """From now on these agents decide nothing, and do only what is submitted for them."""
+        rows = [self.agent(account)._row for account in accounts]
+        self.decisions.taken_over.update(rows)
+        self.world.accounts.by_rule[rows] = False
+
+    def observe(self, accounts: Iterable[int]) -> dict[int, Observation]:
+        """What `decide` would be given, for those of these agents who can act today."""
+        self._require_next_phase(["communication"], "agents can be observed only after signals")
+        world = self.world
+        seen: dict[int, Observation] = {}
+        rows = np.unique([self.agent(account)._row for account in accounts]).astype(int)
+        rows, benign = rows[world.accounts.active[rows]], self.parameters.benign
+        for side in (rows[rows < benign], rows[rows >= benign]):
+            observations = observe(world, side, self.queue.texts) if side.size else ()
+            seen.update(zip(world.accounts.node[side].tolist(), observations, strict=True))
+        return seen
+
+    def submit(self, account: int, actions: Action | Iterable[Action]) -> None:
+        """Add to what an agent does in the next communication and trading phases."""
+        self.queue.add(self.agent(account)._row, actions)
+
+    def restrict(self, restrictions: Restrictions) -> None:
+        """Impose these in place of any earlier ones."""
+        for current, new in zip(self.world.restrictions, restrictions, strict=True):
+            current[:] = new
+
+    def release(self) -> None:
+        """Free the arrays now, not at the next garbage collection. The collector stays readable."""
+        del self.world
+        memory.give_back(self.parameters.accounts)
+
+    def _notify(self, moment: str) -> None:
+        for extension in self.readouts.extensions:
+            getattr(extension, moment)(self)
+
+    def _add_defences(self) -> None:
+        hooked = any(isinstance(each, DefenceHook) for each in self.readouts.extensions)
+        if self.parameters.defence_names and not hooked:
+            self.add_extension(DefenceHook(self))
+
+    def _prepare_day(self) -> None:
+        if self.day == 0 and self.parameters.plugins:  # An own `__init__` may change traits.
+            for cohort in self.population.cohorts:
+                if cohort.agent_class.overridden("__init__"):
+                    list(map(self.agent_in_row, range(cohort.first, cohort.end)))
+        self._follow_grid()
+
+    def _follow_grid(self) -> None:
+        if (grid := self._built_grid) and grid.edited:
+            self._set_edges(self._in_rows(grid.G))
+
+    def _in_rows(self, edges: Any) -> Array:
+        return self.world.accounts.row_of[pairs_of(edges, self.parameters.accounts)]
+
+    def _set_edges(self, rows: Array | None) -> None:
+        if rows is not None:
+            self.world = rewiring.with_edges(self.world, rows)
+            if grid := self._built_grid:
+                grid.show_network()
+
+    def _require_next_phase(self, phases: list[str], refusal: str) -> None:
+        if self.next_phase not in phases:
+            raise BadInput(refusal)
+
+
+def _point_out(settings: Settings, parameters: Parameters) -> None:
+    for note in notes_on(settings, parameters).values():
+        warnings.warn(note, InertSettingWarning, stacklevel=3)
+
+
+def _seed_from(rng: Any) -> int:
+    if isinstance(rng, np.random.Generator | np.random.BitGenerator | np.random.SeedSequence):
+        return int(np.random.default_rng(rng).integers(2**53))
+    return secrets.randbits(53) if rng is None else check_seed(rng)

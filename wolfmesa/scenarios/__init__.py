@@ -1,0 +1,1 @@
+"""A scenario is a market, its attackers and its test for collapse."""
