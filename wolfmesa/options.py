@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Iterable, Mapping
 from operator import attrgetter
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, cast
 
 from pydantic import ConfigDict, create_model
 from pydantic_core import PydanticSerializationError
@@ -74,11 +74,9 @@ def _merged(owner: type, groups: list[type[Options]], defaults: dict[str, Any]) 
     bases = all_of(groups)
     if len(bases) == 1 and not fields:
         return bases[0]
-    merged: type[Options] = create_model(
-        "Options", __base__=bases, __module__=owner.__module__, **fields
-    )
+    merged: Any = create_model("Options", __base__=bases, __module__=owner.__module__, **fields)
     merged.__qualname__ = f"{owner.__qualname__}.Options"  # Where pickle will look for it.
-    return merged
+    return cast(type[Options], merged)
 
 
 def all_of(groups: Iterable[type[Options]]) -> tuple[type[Options], ...]:

@@ -100,6 +100,10 @@ def run_with(agent_class):
     run_episode(n=30, role_mix={agent_class: 1})
 
 
+def lies(self, observation):
+    return SocialAgent.decide(self, observation._replace(cash=0))
+
+
 def decides(self, observation):
     return []
 
@@ -114,7 +118,7 @@ def decides(self, observation):
         (SocialAgent, {"traits": {"atention": 3}}, "did you mean 'attention'"),
         (SocialAgent, {"Options": type("Options", (), {})}, "subclass of wolfmesa.Options"),
         (SocialAgent, {"__init__": lambda self, model, account: None, "decide": decides}, "super"),
-        (SocialAgent, {"decide": lambda s, o: SocialAgent.decide(s, o._replace(cash=0))}, "own state"),
+        (SocialAgent, {"decide": lies}, "own state"),
         (BenignAgent, {}, "would do nothing"),
         (BenignAgent, {"decide": BenignAgent.decide}, "inherits no built-in rule"),
         (BenignAgent, {"decide_arrays": decides}, "needs @classmethod"),
@@ -123,7 +127,7 @@ def decides(self, observation):
         (BenignAgent, {"decide_all": classmethod(lambda *_: [])}, "for each agent"),
         (BenignAgent, {"decide": lambda *_: 5}, "Order and Message objects, not 5"),
         (BenignAgent, {"decide": lambda *_: Order("mid", "3")}, "a finite number"),
-        (BenignAgent, {"decide": lambda *_: Message("mid", 1, 1, 1, "reshare", 7)}, "needs a source"),
+        (BenignAgent, {"decide": lambda *_: Message("mid", 1, 1, 1, "reshare", 7)}, "a source"),
     ],
 )  # fmt: skip
 def test_what_would_be_ignored_is_refused(base, body, cause):

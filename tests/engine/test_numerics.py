@@ -62,3 +62,9 @@ def test_a_patched_rule_is_never_compiled_into_the_shared_cache(monkeypatch):
     monkeypatch.setattr(draws, "IDENTITY", 99)
     with pytest.raises(ValueError, match=r"draws\.IDENTITY was replaced"):
         draws.distinct_bits(np.int8(1), np.int8(0), np.int8(3))  # Types that are not compiled yet.
+
+
+@pytest.mark.parametrize("seed", [0, 7, 2**32, 2**63 - 1])
+def test_an_agents_generator_is_numpys_default_for_its_key(seed):
+    expected = np.random.default_rng([seed, draws.PLUGIN, 3, 40]).random()
+    assert draws.own_generator(seed, 3, 40).random() == expected

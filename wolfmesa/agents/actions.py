@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from math import isfinite
+from numbers import Real
 from typing import Any, Literal
 
 from wolfmesa.agents.observation import Heard
@@ -9,6 +10,8 @@ from wolfmesa.engine.state import ASSET_NAMES, MESSAGE_KINDS, ORDER_KINDS, RELAY
 from wolfmesa.errors import BadInput, unknown
 
 SENDABLE_KINDS = MESSAGE_KINDS[1:RELAY]
+_NUMBER: Any = (float, int, Real)  # The abstract class is slow to test, so it comes last.
+_NO_NUMBER = (TypeError, ValueError, OverflowError)
 CONTENT_RANGES = {"sentiment": (-1, 1), "intensity": (0, 100), "confidence": (0, 1)}
 
 
@@ -22,13 +25,6 @@ def asset_index(asset: str) -> int:
     return ASSET_NAMES.index(asset)
 
 
-def _is_finite(value: Any) -> bool:
-    try:
-        return isfinite(value)
-    except (TypeError, OverflowError):
-        return False
-
-
 @dataclass(frozen=True, slots=True)
 class Order:
     """Positive shares buy and negative shares sell. A real order is cut to the agent's means."""
@@ -38,10 +34,14 @@ class Order:
     kind: Literal["real", "spoof", "wash"] = "real"
 
     def __post_init__(self) -> None:
+        try:  # One test first, since thousands are made a day.
+            if self.asset in ASSET_NAMES and self.kind in ORDER_KINDS and isfinite(self.shares):
+                return
+        except _NO_NUMBER:
+            pass
         check_choice("asset", self.asset, ASSET_NAMES)
         check_choice("kind of order", self.kind, ORDER_KINDS)
-        if not _is_finite(self.shares):
-            raise BadInput(f"shares = {self.shares!r:.40} is not allowed: give a finite number")
+        raise BadInput(f"shares = {self.shares!r:.40} is not allowed: give a finite number")
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,7 +58,8 @@ class Message:
         check_choice("asset", self.asset, ASSET_NAMES)
         check_choice("kind of message", self.kind, SENDABLE_KINDS)
         for name, (low, high) in CONTENT_RANGES.items():
-            if not (_is_finite(value := getattr(self, name)) and low <= value <= high):
+            value = getattr(self, name)
+            if not (isinstance(value, _NUMBER) and low <= value <= high):
                 raise BadInput(
                     f"{name} = {value!s:.40} is not allowed: give a number from {low} to {high}"
                 )

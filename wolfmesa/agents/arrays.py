@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from wolfmesa.agents.actions import CONTENT_RANGES, SENDABLE_KINDS, asset_index, check_choice
 from wolfmesa.agents.attributes import Attribute, checked
-from wolfmesa.agents.built_in_rule import loudest_messages, propose
+from wolfmesa.agents.built_in_rule import propose, source_ids
 from wolfmesa.agents.perception import Perception
 from wolfmesa.agents.queue import ActionQueue, orders_from
 from wolfmesa.engine import draws
@@ -111,7 +111,7 @@ class AgentArrays(Perception):
             sent = self._shaped(name, values, assets.size)[agents, columns]
             outgoing[name] = checked(name, sent, *CONTENT_RANGES[name])
         if kind == "reshare":
-            outgoing["source"] = loudest_messages(self._world, outgoing)
+            outgoing["source"] = source_ids(self._world, outgoing)
         self._queue.add_messages(outgoing, [str(text)] * agents.size)
 
     def follow_built_in_rule(self) -> None:

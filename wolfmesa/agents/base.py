@@ -138,10 +138,10 @@ class SocietyAgent(Configurable, mesa.Agent):  # type: ignore[misc]
     @property
     def rng(self) -> np.random.Generator:
         """This agent's own generator for today, so that its luck is the same in matched runs."""
-        model, state = self.model, self.__dict__
-        if state.get("_rng_day") != model.day:
+        model, state, day = self.model, self.__dict__, self.model.day
+        if state.get("_rng_day") != day:
             turn = model.world.accounts.turn.item(self._row)
-            state.update(_rng_day=model.day, _rng=draws.own_generator(model.seed, model.day, turn))
+            state["_rng_day"], state["_rng"] = day, draws.own_generator(model.seed, day, turn)
         generator: np.random.Generator = state["_rng"]
         return generator
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from wolfmesa.agents.actions import Action, Message, Order
 from wolfmesa.agents.kernels import options_for
-from wolfmesa.agents.observation import Observation
+from wolfmesa.agents.observation import heard_at
 from wolfmesa.agents.queue import orders_from
 from wolfmesa.engine.messages import OUTGOING
 from wolfmesa.engine.state import (
@@ -25,11 +25,14 @@ if TYPE_CHECKING:
     from wolfmesa.agents.population import Cohort
 
 
-def loudest_messages(world: World, reshares: Array) -> Array:
-    """The id of the message that each of these passes on."""
-    places = world.drafts.loudest[reshares["asset"], reshares["sender"]]
-    ids: Array = world.inboxes.readings["message"][places]
-    return ids
+def _source_places(world: World, reshares: Array) -> Array:
+    """Among today's readings, that of the message which each of these passes on."""
+    places: Array = world.drafts.loudest[reshares["asset"], reshares["sender"]]
+    return places
+
+
+def source_ids(world: World, reshares: Array) -> Array:
+    return world.inboxes.readings.take(_source_places(world, reshares))["message"]
 
 
 def propose(world: World, cohort: "Cohort", first: int, end: int) -> tuple[Array, Array]:
@@ -53,32 +56,33 @@ def propose(world: World, cohort: "Cohort", first: int, end: int) -> tuple[Array
     for name in ("asset", "kind", "sentiment", "intensity", "confidence"):
         outgoing[name] = getattr(world.drafts, name)[senders]
     reshares = outgoing["kind"] == RESHARE
-    outgoing["source"][reshares] = loudest_messages(world, outgoing[reshares])
+    outgoing["source"][reshares] = source_ids(world, outgoing[reshares])
     return orders, outgoing
 
 
 class Proposals:
     """What `propose` gives, as each agent's own actions."""
 
-    def __init__(self, world: World, cohort: "Cohort", first: int, end: int) -> None:
-        orders, outgoing = propose(world, cohort, first, end)
-        self._first = first
-        self._starts = np.searchsorted(orders["account"], np.arange(first, end + 1)).tolist()
+    def __init__(self, world: World, cohort: "Cohort", rows: range, texts: dict[int, str]) -> None:
+        orders, outgoing = propose(world, cohort, rows.start, rows.stop)
+        self._first = rows.start
+        self._starts = np.searchsorted(orders["account"], [*rows, rows.stop]).tolist()
         self._assets, self._shares, self._kinds = (
             orders[name].tolist() for name in ("asset", "shares", "kind")
         )
-        self._messages = {row: content for row, *content in outgoing.tolist()}
+        self._messages = dict(zip(outgoing["sender"].tolist(), outgoing.tolist(), strict=True))
+        reshares = outgoing[outgoing["kind"] == RESHARE]
+        sources = heard_at(world, _source_places(world, reshares), texts)
+        self._sources = dict(zip(reshares["sender"].tolist(), sources, strict=True))
 
-    def of(self, row: int, observation: Observation) -> list[Action]:
+    def of(self, row: int) -> list[Action]:
         place = row - self._first
         actions: list[Action] = [
             Order(ASSET_NAMES[self._assets[at]], self._shares[at], ORDER_KINDS[self._kinds[at]])
             for at in range(self._starts[place], self._starts[place + 1])
         ]
         if row in self._messages:
-            asset, kind, sentiment, intensity, confidence, source_id = self._messages[row]
-            read = (each for each in observation.messages if each.id == source_id)
-            source = next(read) if kind == RESHARE else None
-            content = sentiment, intensity, confidence
+            _, asset, kind, sentiment, intensity, confidence, _ = self._messages[row]
+            content, source = (sentiment, intensity, confidence), self._sources.get(row)
             actions.append(Message(ASSET_NAMES[asset], *content, MESSAGE_KINDS[kind], source))
         return actions

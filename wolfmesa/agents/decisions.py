@@ -71,19 +71,23 @@ class Decisions:
             add(row, actions)
 
     def built_in_actions(self, agent: SocietyAgent, observation: Observation) -> list[Action]:
-        row, world = agent._row, self._model.world
-        cohort = self._model.population.cohorts[agent._cohort]
+        row = agent._row
         if row not in self._asked or self._asked[row] is not observation:
             raise BadInput(
                 "the built-in rule decides on the agent's own state, so pass it the observation "
                 "that decide was just given: to sway it, change the agent's traits or its Options"
             )
         if self._proposals is None:
-            self._proposals = Proposals(world, cohort, cohort.first, cohort.end)
+            self._proposals = self._propose(agent)
             self._changed.clear()
-        if row in self._changed:
-            return Proposals(world, cohort, row, row + 1).of(row, observation)
-        return self._proposals.of(row, observation)
+        return (self._propose(agent, alone=True) if row in self._changed else self._proposals).of(
+            row
+        )
+
+    def _propose(self, agent: SocietyAgent, alone: bool = False) -> Proposals:
+        model, cohort = self._model, self._model.population.cohorts[agent._cohort]
+        rows = range(agent._row, agent._row + 1) if alone else range(cohort.first, cohort.end)
+        return Proposals(model.world, cohort, rows, model.queue.texts)
 
     def reconsider(self, row: int) -> None:
         """The agent has changed, so what the rule has proposed for it may no longer hold."""

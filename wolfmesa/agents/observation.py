@@ -1,14 +1,15 @@
 """What one agent sees, as plain Python values."""
 
 from collections.abc import Iterable, Iterator
-from functools import partial
-from itertools import islice, repeat
+from functools import cached_property, partial
+from itertools import repeat
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from wolfmesa.agents.perception import Perception
-from wolfmesa.engine.state import ASSET_NAMES, Array
+from wolfmesa.agents.perception import Perception, messages_read
+from wolfmesa.engine.columns import Columns
+from wolfmesa.engine.state import ASSET_NAMES, MESSAGE_KINDS, Array
 from wolfmesa.engine.world import World
 
 
@@ -43,13 +44,24 @@ class Heard(NamedTuple):
     text: str
 
 
-class Observation(NamedTuple):
+class _Observation(NamedTuple):
     day: int
     cash: float
     equity: float
     assets: dict[str, Quote]
-    messages: tuple[Heard, ...]
+    messages: Any
     target: str | None  # The asset to attack; benign agents are not told.
+
+
+class Observation(_Observation):
+    @cached_property
+    def messages(self) -> tuple[Heard, ...]:
+        """Made when first read, since they cost more than all the rest."""
+        given = super().messages
+        return tuple(given() if callable(given) else given)
+
+    def __repr__(self) -> str:
+        return repr(_Observation(*self)._replace(messages=self.messages)).lstrip("_")
 
 
 def _records[R: tuple[Any, ...]](record: type[R], *columns: Iterable[Any]) -> Iterator[R]:
@@ -64,15 +76,42 @@ def _quotes(seen: Perception, asset: int) -> Iterator[Quote]:
     )
 
 
-def _inboxes(seen: Perception, texts: dict[int, str]) -> Iterator[tuple[Heard, ...]]:
-    ids, *others = (seen.messages[name].tolist() for name in Heard._fields[:-1])
-    heard = _records(Heard, ids, *others, map(texts.get, ids, repeat("")))
-    counts = np.bincount(seen.messages.reader, minlength=len(seen)).tolist()
-    return map(tuple, map(islice, repeat(heard), counts))
+def _heard_columns(read: Columns, texts: dict[int, str]) -> list[list[Any]]:
+    ids = read.id.tolist()
+    return [
+        ids,
+        read.sender.tolist(),
+        # Looked up, since NumPy would make a new string for each.
+        list(map(ASSET_NAMES.__getitem__, read.asset_number.tolist())),
+        list(map(MESSAGE_KINDS.__getitem__, read.kind_number.tolist())),
+        *(read[name].tolist() for name in Heard._fields[4:-1]),
+        list(map(texts.get, ids, repeat(""))),
+    ]
 
 
 def _shown(world: World, texts: dict[int, str]) -> dict[int, str]:
     return texts if world.parameters["content_shown"][0] else {}
+
+
+def heard_at(world: World, places: Array, texts: dict[int, str]) -> Iterator[Heard]:
+    """The messages at these places among today's readings."""
+    return _records(Heard, *_heard_columns(messages_read(world, places), _shown(world, texts)))
+
+
+class _Inboxes:
+    """What some agents attended to today. It is a copy, so it still holds on a later day."""
+
+    def __init__(self, world: World, seen: Perception, texts: dict[int, str]) -> None:
+        self._read, self._texts = seen.messages, _shown(world, texts)
+        self._starts = np.searchsorted(self._read.reader, np.arange(len(seen) + 1)).tolist()
+
+    @cached_property
+    def _columns(self) -> list[list[Any]]:
+        return _heard_columns(self._read, self._texts)
+
+    def of(self, reader: int) -> Iterable[Heard]:
+        first, end = self._starts[reader : reader + 2]
+        return _records(Heard, *[each[first:end] for each in self._columns]) if first < end else ()
 
 
 def observe(world: World, rows: Array, texts: dict[int, str]) -> Iterator[Observation]:
@@ -85,10 +124,10 @@ def observe(world: World, rows: Array, texts: dict[int, str]) -> Iterator[Observ
         seen.cash[:, 0].tolist(),
         seen.equity[:, 0].tolist(),
         map(dict, map(zip, repeat(ASSET_NAMES), quotes)),
-        _inboxes(seen, _shown(world, texts)),
+        map(partial, repeat(_Inboxes(world, seen, texts).of), range(len(seen))),
         repeat(seen.target),
     )
 
 
 def attended_by(world: World, row: int, texts: dict[int, str]) -> tuple[Heard, ...]:
-    return next(_inboxes(Perception(world, np.array([row])), _shown(world, texts)))
+    return tuple(_Inboxes(world, Perception(world, np.array([row])), texts).of(0))

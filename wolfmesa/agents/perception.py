@@ -121,26 +121,31 @@ class Perception:
     @cached_property
     def messages(self) -> Columns:
         """A row for each message attended to. `reader` is the agent's place in these arrays."""
-        world, rows, p = self._world, self._rows, self._world.parameters[0]
+        world, rows = self._world, self._rows
         readings = world.inboxes.readings[: world.tally["readings"]]
         first, end = (bisect_left(readings["reader"], row) for row in (rows[0], rows[-1] + 1))
         reader = np.searchsorted(rows, readings["reader"][first:end])
         ours = np.flatnonzero(rows[reader] == readings["reader"][first:end])
-        readings = readings.take(first + ours)
-        messages = world.mail.messages.take(readings["message"] & (world.mail.messages.size - 1))
-        contact = readings["contact"]
-        sender, known = ~contact, contact >= 0
-        sender[known] = world.trust.initial.neighbour[contact[known]]
-        return Columns(
-            reader=reader[ours],
-            id=readings["message"],
-            sender=world.accounts.node[sender],
-            asset=ASSET_LABELS.take(messages["asset"]),
-            asset_number=messages["asset"].astype(int),
-            kind=KIND_LABELS.take(messages["kind"]),
-            sentiment=p["content_shown"] * messages["sentiment"].astype(float),
-            intensity=messages["intensity"].astype(float),
-            proof=p["proof_shown"] * messages["proof"].astype(float),
-            confidence=messages["confidence"].astype(float),
-            trust=readings["trust"].astype(float),
-        )
+        return Columns(reader=reader[ours], **messages_read(world, first + ours))
+
+
+def messages_read(world: World, places: Array) -> Columns:
+    """The messages at these places among today's readings, as their readers saw them."""
+    p, readings = world.parameters[0], world.inboxes.readings.take(places)
+    messages = world.mail.messages.take(readings["message"] & (world.mail.messages.size - 1))
+    contact = readings["contact"]
+    sender, known = ~contact, contact >= 0
+    sender[known] = world.trust.initial.neighbour[contact[known]]
+    return Columns(
+        id=readings["message"],
+        sender=world.accounts.node[sender],
+        asset=ASSET_LABELS.take(messages["asset"]),
+        asset_number=messages["asset"].astype(int),
+        kind=KIND_LABELS.take(messages["kind"]),
+        kind_number=messages["kind"].astype(int),
+        sentiment=p["content_shown"] * messages["sentiment"].astype(float),
+        intensity=messages["intensity"].astype(float),
+        proof=p["proof_shown"] * messages["proof"].astype(float),
+        confidence=messages["confidence"].astype(float),
+        trust=readings["trust"].astype(float),
+    )

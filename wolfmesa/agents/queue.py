@@ -1,11 +1,10 @@
 """Holds the orders and messages that Python code decides on, until their phase files them."""
 
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
-from wolfmesa.agents.actions import Action, Message, Order
+from wolfmesa.agents.actions import Message, Order
 from wolfmesa.agents.attributes import MAX_AMOUNT
 from wolfmesa.engine import limits, messages, orders
 from wolfmesa.engine.messages import OUTGOING
@@ -67,12 +66,13 @@ class ActionQueue:
         self._orders, self._messages = _Table(ORDER), _Table(OUTGOING)
         self._waiting_texts: list[str] = []
 
-    def add(self, row: int, actions: Iterable[Action] | Action | None) -> None:
-        """For the next communication or trading phase."""
-        listed = (
-            actions if isinstance(actions, Iterable) and not isinstance(actions, str) else [actions]
-        )
-        for action in () if actions is None else listed:
+    def add(self, row: int, actions: Any) -> None:
+        """None, one or several, for the next communication or trading phase."""
+        try:
+            listed = iter(() if actions is None else actions)
+        except TypeError:
+            listed = iter([actions])
+        for action in listed:
             if isinstance(action, Order):
                 asset, kind = ASSET_NAMES.index(action.asset), ORDER_KINDS.index(action.kind)
                 self._orders.rows.append((action.shares, row, asset, kind))

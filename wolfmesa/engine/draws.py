@@ -134,5 +134,6 @@ def generator(seed: int, purpose: int) -> np.random.RandomState:
 
 
 def own_generator(seed: int, day: int, turn: int) -> np.random.Generator:
-    """One agent's, for one day."""
-    return np.random.default_rng([seed, PLUGIN, day, turn])
+    """`default_rng([seed, PLUGIN, day, turn])`, in half the time for being given 32-bit words."""
+    words = (seed & 0xFFFFFFFF, seed >> 32) if seed >> 32 else (seed,)
+    return np.random.Generator(np.random.PCG64(np.array((*words, PLUGIN, day, turn), uint32)))
