@@ -125,6 +125,7 @@ def allowed(field: FieldInfo) -> str:
     )
     if any(hasattr(limit, "multiple_of") for limit in field.metadata):
         noun = "an even number"
+    limits = {kind: int(end) if end % 1 == 0 else end for kind, end in limits.items()}
     if "gt" in limits:
         return f"{noun} above {limits['gt']:,} and up to {limits['le']:,}"
     return f"{noun} from {limits['ge']:,} to {limits['le']:,}"
