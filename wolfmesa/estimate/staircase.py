@@ -41,7 +41,7 @@ def ladder(n: int, precision: float, largest_alpha: float) -> Array:
 
 @cache
 def _chains() -> tuple[Array, Array, Array]:
-    """Per steepness: the walk up from the crossing, the walk down, and the crossing step."""
+    """Per steepness: the walks up and down from the crossing, and where its step lands."""
     rise = _PROBITS[None, :] - _PROBITS[:, None]
     walks = []
     for mean in _MEAN_STEPS:
@@ -52,9 +52,16 @@ def _chains() -> tuple[Array, Array, Array]:
     # Below the first crossing the walk is the mirror image, but may not pass one half.
     downward = upward[:, ::-1, ::-1][:, :_HALF, :_HALF]
     downward = downward / downward.sum(axis=2, keepdims=True)
-    below, above = _PROBITS[:_HALF, None], _PROBITS[None, _HALF:]
-    step = np.array([np.exp((below - above) / mean) for mean in _MEAN_STEPS])
-    return upward, downward, step / step.sum(axis=(1, 2), keepdims=True)
+    # The crossing step is exponential, so its two ends are independent, and mirror each other.
+    landing = np.exp(-_PROBITS[_HALF:] / np.array(_MEAN_STEPS)[:, None])
+    return upward, downward, landing / landing.sum(axis=1, keepdims=True)
+
+
+@cache
+def _slices() -> Array:
+    """By pair of levels, in which slice of the gap the line between them crosses one half."""
+    share = (0.5 - _P[:_HALF, None]) / (_P[None, _HALF:] - _P[:_HALF, None])
+    return np.asarray((share * _SLICES).astype(int).reshape(-1, 1) == np.arange(_SLICES), float)
 
 
 def _tail(rise: Array, mean: float) -> Array:
@@ -67,21 +74,23 @@ def _tail(rise: Array, mean: float) -> Array:
 
 def _towards_crossing(likelihood: Array, walk: Array) -> tuple[Array, Array]:
     """By rung, steepness and level: the chance of the data from there out, and its log scale."""
-    chances = np.empty((len(likelihood), *walk.shape[:2]))
-    logs, outer, log = np.empty(chances.shape[:2]), np.ones(walk.shape[:2]), np.zeros(len(walk))
-    for rung, here in enumerate(likelihood):
-        chance = outer * here
-        scale = chance.max(axis=1)
-        chances[rung], logs[rung] = chance / scale[:, None], (log := log + np.log(scale))
-        outer = (walk @ chances[rung][:, :, None])[:, :, 0]
-    return chances, logs
+    chances = np.ones((len(likelihood), *walk.shape[:2]))
+    scales, outer = np.ones(chances.shape[:2]), np.ones((*walk.shape[:2], 1))
+    probed = (likelihood < 1).any(axis=1)
+    for rung in range(probed.argmax(), len(likelihood)):  # Before any data, every chance is 1.
+        if probed[rung]:
+            outer *= likelihood[rung, :, None]
+            scales[rung] = outer.max(axis=(1, 2))
+            outer /= scales[rung, :, None, None]
+        chances[rung], outer = outer[:, :, 0], walk @ outer
+    return chances, np.log(scales).cumsum(axis=0)
 
 
 def crossing_posterior(rungs: Array, episodes: Array, collapses: Array) -> Posterior:
     """`episodes` and `collapses` are counts per rung, each episode with a seed of its own."""
     logs = np.outer(collapses, np.log(_P)) + np.outer(episodes - collapses, np.log1p(-_P))
     likelihood = np.exp(logs - logs.max(axis=1, keepdims=True)) + 1e-200
-    upward, downward, step = _chains()
+    upward, downward, landing = _chains()
     below, below_logs = _towards_crossing(likelihood[:, :_HALF], downward)
     above, above_logs = (each[::-1] for each in _towards_crossing(likelihood[::-1], upward))
 
@@ -89,14 +98,10 @@ def crossing_posterior(rungs: Array, episodes: Array, collapses: Array) -> Poste
     prior = np.diff(np.log(rungs + 1.0)) / np.log(rungs[-1] + 1.0) * (1 - _PRIOR_OF_NO_CROSSING)
     logs = np.vstack([below_logs[:-1] + above_logs[1:], below_logs[-1]])
     weight = np.exp(logs - logs.max())
+    leaves = below[:-1] * landing[:, ::-1] * weight[:-1, :, None]
+    joint = leaves.mT @ (above[1:, :, _HALF:] * landing)  # By gap and pair of levels.
     # Between neighbouring K the boundary is the linear interpolation, as on a grid.
-    share = (0.5 - _P[:_HALF, None]) / (_P[None, _HALF:] - _P[:_HALF, None])
-    slices = (share * _SLICES).astype(int) == np.arange(_SLICES)[:, None, None]
-    mass = np.zeros((gaps.size, _SLICES))
-    for steepness, crossing_step in enumerate(step):
-        reached = below[:-1, steepness] @ (crossing_step * slices)
-        joint = (reached * above[1:, steepness, _HALF:]).sum(axis=2).T
-        mass += joint * (weight[:-1, steepness] * prior)[:, None]
+    mass = joint.reshape(gaps.size, -1) @ _slices() * prior[:, None]
     mass[gaps > 1] = mass[gaps > 1].mean(axis=1, keepdims=True)
     never = _PRIOR_OF_NO_CROSSING * weight[-1] @ below[-1].mean(axis=1)
 
