@@ -21,6 +21,7 @@ MARKERS = "osD^vPX<>"
 _STYLE: dict[Any, Any] = {
     "font.size": 10,
     "axes.titlesize": 10,
+    "axes.titley": 1,  # Finding a free place would measure every tick label again.
     "axes.spines.top": False,
     "axes.spines.right": False,
     "legend.frameon": False,
@@ -28,7 +29,8 @@ _STYLE: dict[Any, Any] = {
     "lines.linewidth": 1.4,
     "text.parse_math": False,  # Users' names stay text, dollar signs and all.
     "pdf.fonttype": 42,
-    "savefig.dpi": 150,
+    "figure.dpi": 150,
+    "savefig.dpi": "figure",
 }
 
 
@@ -39,8 +41,10 @@ def styled() -> Any:
 
 def png_and_pdf(figure: Figure) -> tuple[bytes, bytes]:
     png, pdf = io.BytesIO(), io.BytesIO()
+    if layout := figure.get_layout_engine():
+        layout.execute(figure)
+        figure.set_layout_engine(None)  # With one, every save draws the figure twice.
     figure.savefig(png, format="png")
-    figure.set_layout_engine("none")  # Laying it out again would double the time.
     figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})  # Same data, same bytes.
     return png.getvalue(), pdf.getvalue()
 
