@@ -120,7 +120,7 @@ def test_every_format_gives_the_same_episode(tmp_path, cli):
         ("a.txt", "# Nodes: 9 Edges: 9\n1 2\n", "declares 9 edges"),
         ("a.csv", listing().encode("utf-16"), "save it as UTF-8"),
         ("a.NET", "*Vertices 2\n*Edges\n1 2\n", "Pajek"),
-        ("a.txt.gz", gzip.compress(b"1 2\n" * 999)[:-9], "ended before"),
+        ("a.txt.gz", gzip.compress(b"1 2\n" * 999, mtime=0)[:-9], "ended before"),
         ("a.graphml", "<graphml><graph><node id='a'/>", "not valid GraphML"),
         ("a.graphml", "<graphml><graph ></graph><graph ></graph></graphml>", "2 graphs"),
         ("a.gml", "graph [ node [ id 1 ] edge [ source 1 target 2 ] ]", "not valid GML"),
