@@ -1,7 +1,14 @@
+import gc
 import os
+import runpy
+import signal
+import subprocess
+import sys
+from pathlib import Path
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
+import kernels
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -12,6 +19,59 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )  # fmt: skip
 settings.load_profile("seeded")
+
+MOST_WORKERS = 4  # Each imports everything, and starts processes of its own.
+STARTUP = Path(__file__).parent / "startup"
+
+
+def is_worker(config):
+    return hasattr(config, "workerinput")
+
+
+def pytest_xdist_auto_num_workers(config):
+    """The whole suite is shared out. Chosen tests run in this process, unless `-n` is given."""
+    chosen = config.args_source == config.ArgsSource.ARGS or config.option.keyword
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return 0 if chosen or cores == 1 else min(cores, MOST_WORKERS)
+
+
+def pytest_configure(config):
+    if is_worker(config):
+        return
+    runpy.run_path(STARTUP / "sitecustomize.py")
+    # A shell's background job ignores Ctrl-C, and so would the processes that tests interrupt.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    environment = pytest.MonkeyPatch()
+    config.add_cleanup(environment.undo)
+    environment.setenv("PYTHONPATH", str(STARTUP), prepend=os.pathsep)
+    # Or each of some sixty processes would compile the package's source.
+    environment.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+    # Or glibc would hand back each episode's arrays, and fault them in again for the next.
+    environment.setenv("MALLOC_MMAP_THRESHOLD_", str(2**25))
+    environment.setenv("MALLOC_TRIM_THRESHOLD_", str(2**28))
+    if config.option.numprocesses and not config.option.collectonly:
+        head_start = subprocess.Popen([sys.executable, kernels.__file__], stderr=subprocess.DEVNULL)
+        config.add_cleanup(head_start.wait)
+        config.add_cleanup(head_start.kill)
+
+
+def pytest_itemcollected(item):
+    if item.get_closest_marker("no_kernels"):  # On one worker, to leave the compiler a core.
+        item.add_marker(pytest.mark.xdist_group("no_kernels"))
+
+
+def pytest_collection_modifyitems(config, items):
+    """First what can run during compilation, and last what is quick, so workers end together."""
+    if is_worker(config):
+        for mark in ("slow", "no_kernels"):
+            items.sort(key=lambda item, mark=mark: not item.get_closest_marker(mark))
+    gc.freeze()  # What has been imported is no garbage.
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item):
+    if is_worker(item.config) and not item.get_closest_marker("no_kernels"):
+        kernels.compile_once()
 
 
 @pytest.fixture

@@ -18,6 +18,8 @@ from wolfmesa import __version__, run_episode
 from wolfmesa.cli import parameters
 from wolfmesa.cli.parser import build_parser
 
+pytestmark = pytest.mark.slow
+
 PROJECT = Path(__file__).parent.parent
 PAGES = [PROJECT / "README.md", *sorted(PROJECT.glob("docs/*.md"))]
 BLOCK = re.compile(r"^```(\w+)([^\n]*)\n(.*?)^```", re.MULTILINE | re.DOTALL)

@@ -10,6 +10,8 @@ import pytest
 from wolfmesa import Study, load_results, run_episode, run_study, write_report
 from wolfmesa.studies.built_in import PAPER_STUDIES
 
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("cli")]
+
 PROJECT = Path(__file__).parents[2]
 
 

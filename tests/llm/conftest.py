@@ -1,7 +1,16 @@
+from functools import cache
+
+import httpx2
 import pytest
 from stub_endpoint import Stub
 
 from wolfmesa import run_episode
+
+
+def pytest_itemcollected(item):
+    # These mostly wait, so they run early, while tests with several processes can use the core.
+    item.add_marker(pytest.mark.slow)
+    item.add_marker(pytest.mark.xdist_group("llm"))
 
 
 @pytest.fixture(autouse=True)
@@ -9,6 +18,14 @@ def _own_folders(monkeypatch, tmp_path):
     """No test reads the user's profiles, or writes to their cache."""
     monkeypatch.setattr("platformdirs.user_config_path", lambda _: tmp_path / "config")
     monkeypatch.setattr("platformdirs.user_data_path", lambda _: tmp_path / "data")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _certificates_read_once():
+    """Reading them takes longer than most tests, and the stub needs none."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(httpx2, "create_ssl_context", cache(httpx2.create_ssl_context))
+        yield
 
 
 @pytest.fixture

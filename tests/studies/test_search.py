@@ -14,6 +14,8 @@ from wolfmesa.estimate.boundary import crossing
 from wolfmesa.studies import chunks
 from wolfmesa.studies.search import search
 
+pytestmark = pytest.mark.slow
+
 K = np.arange(400)
 HUMP = np.exp(-((np.log((K + 1e-9) / 60) / 0.6) ** 2))
 
@@ -39,6 +41,7 @@ def coverage(curves):
     return np.mean([found.low <= truth <= found.high for found, truth in searches(curves)])
 
 
+@pytest.mark.no_kernels
 def test_coverage_on_staircases():
     shapes = [(100, 1.6, 0.55), (200, 3.4, 1.1), (500, 8, 2), (1000, 15, 3)]
     offsets = np.linspace(-0.5, 0.5, 30)
@@ -54,6 +57,7 @@ def test_coverage_on_staircases():
     )
 
 
+@pytest.mark.no_kernels
 @pytest.mark.parametrize(
     "curve",
     [0.9 * HUMP, np.where((K > 33) & (K < 45), 0.3, ndtr((K - 25) / 3))],
@@ -63,6 +67,7 @@ def test_a_curve_that_falls_again_gives_its_first_crossing(curve):
     assert coverage([curve] * 20) >= 0.85
 
 
+@pytest.mark.no_kernels
 @pytest.mark.parametrize("curve", [0 * HUMP, 0.3 * HUMP])
 def test_a_curve_that_never_crosses_is_unresolved(curve):
     assert {(found.status, found.alpha_c) for found, _ in searches([curve] * 10)} == {
@@ -70,6 +75,7 @@ def test_a_curve_that_never_crosses_is_unresolved(curve):
     }
 
 
+@pytest.mark.no_kernels
 def test_running_out_of_episodes_is_said():
     [(found, _)] = searches([np.where(K < 10, 0, np.where(K < 200, 0.5, 1))], most_episodes=100)
     assert (found.status, found.episodes) == ("imprecise", 100)

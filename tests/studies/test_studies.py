@@ -13,6 +13,8 @@ from wolfmesa.studies import chunks
 from wolfmesa.studies.built_in import built_in_names
 from wolfmesa.studies.loading import load_study
 
+pytestmark = pytest.mark.slow
+
 TEXT = """\
 title = "Reach"
 seeds = 3
