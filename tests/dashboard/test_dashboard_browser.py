@@ -17,10 +17,12 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 from talking_society import REPLY, SPEAKER
 
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("browser")]
+
 HERE = Path(__file__).parent
 QUIET = (
     "--disable-background-networking --disable-component-update --disable-sync --disable-quic "
-    "--no-first-run"
+    "--no-first-run --disable-gpu"
 )
 NO_OTHER_HOST = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 APP = ("app", "--port", "0", "--no-open")
@@ -32,21 +34,28 @@ def refuse(event, arguments):
         print("DIALLED", arguments, file=sys.stderr, flush=True)
         raise OSError("no dialling")
 sys.addaudithook(refuse)
+sys.modules["watchdog"] = None  # Solara's file watcher races with its start-up on a busy machine.
 runpy.run_module(sys.argv.pop(1), run_name="__main__")
 """
 expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="module")
-def browser():
+def browser(tmp_path_factory):
+    """It has a profile on disk, so that Solara's scripts are not compiled for every tab."""
     if not (chromium := shutil.which("chromium")):
         (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(
             "the browser tests need chromium on PATH"
         )
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=chromium, args=[*QUIET.split(), NO_OTHER_HOST]
+        browser = playwright.chromium.launch_persistent_context(
+            tmp_path_factory.mktemp("profile"),
+            executable_path=chromium,
+            args=[*QUIET.split(), NO_OTHER_HOST],
+            viewport={"width": 1366, "height": 768},
         )
+        yield browser
+        browser.close()
 
 
 @contextmanager
@@ -84,7 +93,8 @@ def tab(browser):
     faults, pages = [], []
 
     def open_at(address, query=""):
-        page = browser.new_page(viewport={"width": 1366, "height": 768})
+        browser.clear_cookies()
+        page = browser.new_page()
         pages.append(page)
         own = (address, address.replace("http", "ws"), "blob:", "data:")
         page.on("console", lambda line: line.type == "error" and faults.append(line.text))
