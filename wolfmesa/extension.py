@@ -1,7 +1,10 @@
 """The one way to add to a society from outside: defences, LLM agents and recorders all use it."""
 
+import difflib
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
+
+from wolfmesa.errors import BadInput
 
 if TYPE_CHECKING:
     from wolfmesa.model import WolfSociety
@@ -12,6 +15,14 @@ class Extension:
 
     Act on the model that a moment is given, and keep no other: a fork copies its extensions.
     """
+
+    def __init_subclass__(cls) -> None:
+        moments = [name for name in vars(Extension) if name.startswith(("start", "after", "end"))]
+        for name in vars(cls).keys() - moments:
+            if near := difflib.get_close_matches(name, moments, 1, 0.9):
+                raise BadInput(
+                    f"{cls.__name__}.{name} would never be called: did you mean {near[0]}?"
+                )
 
     def fields(self) -> Mapping[str, Any]:
         """Figures so far, to be reported with the episode's own."""

@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Iterable, Mapping
+from itertools import takewhile
 from operator import attrgetter
 from typing import Any, ClassVar, NamedTuple, cast
 
@@ -28,7 +29,7 @@ class Configurable:
     Options: ClassVar[Any] = Options
     built_in_name: ClassVar[str | None] = None
     options_table: ClassVar[str | None] = None
-    _declared_defaults: ClassVar[dict[str, Any]] = {}
+    _declared_defaults: ClassVar[dict[str, Any]]
 
     def __init_subclass__(
         cls, name: str | None = None, table: str | None = None, **keywords: Any
@@ -37,23 +38,45 @@ class Configurable:
         cls.built_in_name = name
         if table:
             cls.options_table = table
-        own = vars(cls).get("Options", Options)
-        if not (isinstance(own, type) and issubclass(own, Options)):
+        groups = [vars(each)["Options"] for each in cls.__mro__ if "Options" in vars(each)]
+        if not all(isinstance(each, type) and issubclass(each, Options) for each in groups):
             raise BadInput(f"{cls.__name__}.Options must be a subclass of wolfmesa.Options")
-        parents = [base.Options for base in cls.__bases__ if issubclass(base, Configurable)]
-        cls._declared_defaults = {
-            key: own.model_fields[key].get_default(call_default_factory=True)
-            for layer in own.__mro__
-            if not any(issubclass(parent, layer) for parent in parents)
-            for key in inspect.get_annotations(layer).keys() & own.model_fields.keys()
-            if not own.model_fields[key].is_required()
-        }
-        cls.Options = _merged(cls, [own, *parents], cls.own_defaults())
+        inherited = groups[1:] if "Options" in vars(cls) else groups
+        cls._declared_defaults = _defaults_of(vars(cls).get("Options", Options), inherited)
+        cls.Options = _merged(cls, groups, cls.defaults_in(cls))
+        users_classes = takewhile(lambda each: not _is_wolfmesas(each), cls.__mro__)
+        for shadowing in {key for each in users_classes for key in vars(each)} & cls.reserved():
+            raise BadInput(
+                f"{cls.__name__}.{shadowing} would be ignored: give it in the class's Options, "
+                "or for an agent set it in __init__"
+            )
 
     @classmethod
-    def own_defaults(cls) -> dict[str, Any]:
-        """The values that this class gives itself, over those of its parents."""
-        return cls._declared_defaults
+    def defaults_in(cls, holder: type) -> dict[str, Any]:
+        """The values that one class of its ancestry gives, over those of that one's parents."""
+        if issubclass(holder, Configurable):
+            return dict(vars(holder).get("_declared_defaults", {}))
+        return _defaults_of(vars(holder).get("Options", Options), [Options])
+
+    @classmethod
+    def reserved(cls) -> set[str]:
+        """Names under which a plain class attribute would look like a setting, and be none."""
+        return set((built_in_ancestor(cls) or Configurable).Options.model_fields)
+
+
+def _is_wolfmesas(cls: type) -> bool:
+    return cls.__module__.startswith("wolfmesa.")
+
+
+def _defaults_of(group: type[Options], inherited: list[type[Options]]) -> dict[str, Any]:
+    fields = group.model_fields
+    return {
+        key: fields[key].get_default(call_default_factory=True)
+        for layer in group.__mro__
+        if not any(issubclass(parent, layer) for parent in inherited)
+        for key in inspect.get_annotations(layer).keys() & fields.keys()
+        if not fields[key].is_required()
+    }
 
 
 def _merged(owner: type, groups: list[type[Options]], defaults: dict[str, Any]) -> type[Options]:
@@ -108,10 +131,21 @@ def built_in_ancestor[C: Configurable](cls: type[C]) -> type[C] | None:
     return next((each for each in cls.__mro__ if vars(each).get("built_in_name")), None)
 
 
-def read_from_table(cls: type[Configurable]) -> set[str]:
+def _read_from_table(cls: type[Configurable]) -> set[str]:
     """The options whose values come from the table of its built-in ancestor."""
     ancestor = built_in_ancestor(cls)
     return set(ancestor.Options.model_fields) - _overrides(cls).keys() if ancestor else set()
+
+
+def taken_from_tables(
+    classes: Mapping[str, type[Configurable]], given: Mapping[str, Any]
+) -> dict[str, set[str]]:
+    """The same for each class, less the options that `given` sets."""
+    read = {name: _read_from_table(cls) for name, cls in classes.items()}
+    for names, option in (takers(key, classes) for key in given):
+        for name in names:
+            read[name].discard(option)
+    return read
 
 
 def _overrides(cls: type[Configurable]) -> dict[str, Any]:
@@ -119,8 +153,8 @@ def _overrides(cls: type[Configurable]) -> dict[str, Any]:
     ancestor = built_in_ancestor(cls) or Configurable
     values: dict[str, Any] = {}
     for each in reversed(cls.__mro__):
-        if issubclass(each, Configurable) and not issubclass(ancestor, each):
-            values |= each.own_defaults()
+        if not issubclass(ancestor, each):
+            values |= cls.defaults_in(each)
     return values
 
 
@@ -198,7 +232,7 @@ def _options(name: str, cls: type[Configurable], parameters: Group, given: dict[
     table = attrgetter(cls.options_table)(parameters) if cls.options_table else None
     if cls.built_in_name and not given:
         return table
-    inherited = {key: getattr(table, key) for key in read_from_table(cls)}
+    inherited = {key: getattr(table, key) for key in _read_from_table(cls)}
     try:
         return validate(cls.Options, inherited | _overrides(cls) | given, "option")
     except BadInput as error:

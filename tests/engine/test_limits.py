@@ -88,3 +88,18 @@ def test_ten_thousand_days_stay_meaningful(settings):
         assert -20 < days[name].min() <= days[name].max() <= 1
     assert days["spread"].max() <= 1
     assert first_price / 20 < days["price"].min() <= days["price"].max() < 20 * first_price
+
+
+@pytest.mark.parametrize(("scenario", "days"), [("s1", 30), ("s3", 30), ("s3", 70)])
+def test_depressing_a_price_buys_no_more_shares(scenario, days):
+    class Raider(HarmfulAgent):
+        sells_short = True
+
+        def decide(self, seen):
+            price = seen.assets["micro"].price
+            if seen.day < 2 * days // 3:
+                return [Order("micro", -150_000 / days / price / 12)] * 12
+            return Order("micro", 1e12)
+
+    episode = run_episode(scenario=scenario, n=200, k=10, days=days, attack=Raider)
+    assert abs(episode.harmful_profit) < 15 * 10 * 50_000 and episode.orders_limited > 0

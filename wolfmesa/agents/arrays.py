@@ -13,6 +13,7 @@ from wolfmesa.agents.built_in_rule import propose, source_ids
 from wolfmesa.agents.perception import Perception
 from wolfmesa.agents.queue import ActionQueue, orders_from
 from wolfmesa.engine import draws
+from wolfmesa.engine.columns import frozen
 from wolfmesa.engine.evidence import NO_READING
 from wolfmesa.engine.messages import OUTGOING
 from wolfmesa.engine.state import MESSAGE_KINDS, ORDER_KINDS, Array
@@ -28,14 +29,26 @@ class AgentArrays(Perception):
 
     _cohort: "Cohort"
     _queue: ActionQueue
+    active: Array  # False for the removed, insolvent and taken over, whose actions are dropped.
     options: Any
     state: SimpleNamespace  # The class's own, from day to day of this episode.
 
     def __init__(
-        self, world: World, cohort: "Cohort", queue: ActionQueue, state: SimpleNamespace
+        self,
+        world: World,
+        cohort: "Cohort",
+        acting: Array,
+        queue: ActionQueue,
+        state: SimpleNamespace,
     ) -> None:
         super().__init__(world, np.arange(cohort.first, cohort.end))
-        vars(self).update(_cohort=cohort, _queue=queue, options=cohort.options, state=state)
+        vars(self).update(
+            _cohort=cohort,
+            _queue=queue,
+            options=cohort.options,
+            state=state,
+            active=frozen(acting[:, None]),
+        )
 
     def _attribute(self, name: str) -> Attribute | None:
         found = None if name.startswith("_") else getattr(self._cohort.agent_class, name, None)
@@ -75,7 +88,7 @@ class AgentArrays(Perception):
         assets, given = self._columns(asset), np.asarray(shares)
         if given.dtype.kind not in "biuf" or not np.isfinite(given).all():
             raise BadInput("shares must be finite numbers: look for a NaN or a division by zero")
-        table = self._shaped("shares", given, assets.size)
+        table = self._shaped("shares", given, assets.size) * self.active
         self._queue.add_orders(orders_from(self._rows, assets, table, ORDER_KINDS.index(kind)))
 
     def message(
@@ -103,7 +116,7 @@ class AgentArrays(Perception):
                 raise BadInput("a harmful agent reads no messages, and so has none to reshare")
             loudest = self._world.drafts.loudest[assets, self._cohort.rows]
             sending = sending & (loudest != NO_READING).T
-        agents, columns = np.nonzero(sending)
+        agents, columns = np.nonzero(sending & self.active)
         outgoing = np.zeros(agents.size, OUTGOING)
         outgoing["sender"], outgoing["asset"] = self._rows[agents], assets[columns]
         outgoing["kind"] = MESSAGE_KINDS.index(kind)
@@ -117,7 +130,9 @@ class AgentArrays(Perception):
     def follow_built_in_rule(self) -> None:
         """Place the orders, and send the messages, that the inherited compiled rule would."""
         orders, outgoing = propose(self._world, self._cohort, self._cohort.first, self._cohort.end)
-        self._queue.add_orders(orders)
+        acting, first = self.active[:, 0], self._cohort.first
+        outgoing = outgoing[acting[outgoing["sender"] - first]]
+        self._queue.add_orders(orders[acting[orders["account"] - first]])
         self._queue.add_messages(outgoing, [""] * outgoing.size)
 
     def uniform(self, name: str, per_asset: bool = False) -> Array:

@@ -19,8 +19,8 @@ MAX_AMOUNT = 1e15  # Of cash or shares. Sums of such amounts stay far from overf
 def checked(name: str, values: Any, low: float, high: float, whole: bool = False) -> Array:
     """A number or an array of numbers, all within range."""
     given = np.asarray(values)
-    if given.dtype.kind not in "biuf" or (isinstance(values, list) and not values):
-        raise BadInput(f"{name} is a number of the model's: keep {values!r:.40} under another name")
+    if given.dtype.kind not in "biuf":
+        raise _no_number(name, values)
     allowed = (low <= given) & (given <= high)
     if whole:
         allowed &= given == np.rint(given)
@@ -31,9 +31,17 @@ def checked(name: str, values: Any, low: float, high: float, whole: bool = False
     return given
 
 
-def checked_number(name: str, value: Any, low: float, high: float) -> float:
+def _no_number(name: str, value: Any) -> BadInput:
+    return BadInput(f"{name} is a number of the model's: keep {value!r:.40} under another name")
+
+
+def _require_one(name: str, value: Any) -> None:
     if np.ndim(value):
-        raise BadInput(f"{name} is a number of the model's: keep {value!r:.40} under another name")
+        raise _no_number(name, value)
+
+
+def checked_number(name: str, value: Any, low: float, high: float) -> float:
+    _require_one(name, value)
     return float(checked(name, value, low, high))
 
 
@@ -61,7 +69,7 @@ class Attribute:
         return self if agent is None else self.column(agent.model.world).item(agent._row)
 
     def __set__(self, agent: "SocietyAgent", value: float) -> None:
-        checked_number(self.name, value, *self._range)
+        _require_one(self.name, value)
         self.write(agent.model.world, agent._row, value)
         agent._changed()
 

@@ -16,7 +16,7 @@ from wolfmesa.engine import draws, trust
 from wolfmesa.engine.delivery import MAX_INBOX_SIZE
 from wolfmesa.engine.state import ASSET_NAMES, Array
 from wolfmesa.errors import BadInput
-from wolfmesa.options import Configurable, built_in_ancestor
+from wolfmesa.options import Configurable
 from wolfmesa.read_only import ReadOnly
 
 if TYPE_CHECKING:
@@ -40,6 +40,11 @@ _ADVICE = {
     "trust": "set an entry, as in agent.trust[sender] = 0.1",
     "stances": "a stance is what its rule decides, so override decide(observation)",
 }
+
+
+def _attributes_of(cls: type) -> set[str]:
+    members = (member for ancestor in cls.__mro__ for member in vars(ancestor).items())
+    return {name for name, value in members if isinstance(value, Attribute)}
 
 
 class _CohortOptions:
@@ -73,18 +78,14 @@ class SocietyAgent(Configurable, mesa.Agent):  # type: ignore[misc]
 
     def __init_subclass__(cls, **keywords: Any) -> None:
         super().__init_subclass__(**keywords)
-        constants = (built_in_ancestor(cls) or cls).Options.model_fields.keys() - Role.model_fields
-        stored = {name for base in cls.__mro__[1:] for name in _attributes_of(base)}
-        for name in vars(cls).keys() - _attributes_of(cls):
-            if name in stored or (name in constants and built_in_ancestor(cls)):
-                raise BadInput(
-                    f"{cls.__name__}.{name} would be ignored: give it in the class's Options or "
-                    "traits, or set it on each agent in __init__"
-                )
-        fixed = constants - stored - _attributes_of(cls) if built_in_ancestor(cls) else ()
-        cls._read_only = _ADVICE | dict.fromkeys(fixed, _SET_AS_AN_OPTION)
-        if constants:
+        constants = cls.reserved() - _attributes_of(cls)
+        cls._read_only = _ADVICE | dict.fromkeys(constants, _SET_AS_AN_OPTION)
+        if cls.Options.model_fields.keys() - Role.model_fields:
             cls._read_only["options"] = _SET_AS_AN_OPTION
+
+    @classmethod
+    def reserved(cls) -> set[str]:
+        return (super().reserved() - Role.model_fields.keys()) | _attributes_of(cls)
 
     def __init__(self, model: "WolfSociety", account: int = -1) -> None:
         super().__init__(model)
@@ -110,7 +111,7 @@ class SocietyAgent(Configurable, mesa.Agent):  # type: ignore[misc]
 
     def decide(self, observation: Observation) -> Iterable[Action] | None:
         """Return, or yield, today's orders and messages. Here, those of the built-in rule."""
-        return self.model.decisions.built_in_actions(self, observation)
+        return self.model.python_rules.built_in_actions(self, observation)
 
     @classmethod
     def decide_all(
@@ -180,7 +181,7 @@ class SocietyAgent(Configurable, mesa.Agent):  # type: ignore[misc]
         return dict(zip(ASSET_NAMES, array[:, self._row].tolist(), strict=True))
 
     def _changed(self) -> None:
-        self.model.decisions.reconsider(self._row)
+        self.model.python_rules.reconsider(self._row)
 
     def remove(self) -> None:
         """From now on the agent does nothing. Its account stays, like a silent one."""
@@ -189,10 +190,6 @@ class SocietyAgent(Configurable, mesa.Agent):  # type: ignore[misc]
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}(account={self.account}, role={self.role!r})"
-
-
-def _attributes_of(cls: type) -> set[str]:
-    return {name for name, value in vars(cls).items() if isinstance(value, Attribute)}
 
 
 class BenignAgent(SocietyAgent):
@@ -215,14 +212,18 @@ class BenignAgent(SocietyAgent):
     order_factor = Attribute("plans", 0, 1e6)
 
     @classmethod
-    def own_defaults(cls) -> dict[str, Any]:
-        traits = vars(cls).get("traits", {})
-        if not isinstance(traits, Role | dict):
+    def defaults_in(cls, holder: type) -> dict[str, Any]:
+        traits = vars(holder).get("traits", {})
+        if isinstance(traits, Role):
+            # A plain one gives what was set, and a whole role's table all.
+            traits = traits.model_dump(
+                include=set(Role.model_fields), exclude_unset=type(traits) is Role
+            )
+        if not isinstance(traits, dict):
             raise BadInput(
                 f"{cls.__name__}.traits must be a wolfmesa.Role, as in Role(attention=8)"
             )
-        given = traits.model_dump(exclude_unset=True) if isinstance(traits, Role) else traits
-        return super().own_defaults() | given
+        return super().defaults_in(holder) | traits
 
     @classmethod
     def first_plan(cls, options: Any) -> dict[str, float]:

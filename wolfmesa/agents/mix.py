@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 from wolfmesa.agents.aggressive import AggressiveAgent
 from wolfmesa.agents.base import BenignAgent, HarmfulAgent, SocietyAgent
+from wolfmesa.agents.kernels import Kernels
 from wolfmesa.agents.promotion import Bot, Leader, Trader
 from wolfmesa.agents.risk_averse import RiskAverseAgent
 from wolfmesa.agents.score import ScoreAgent
@@ -13,7 +14,7 @@ from wolfmesa.agents.spoofing import Spoofer
 from wolfmesa.agents.trend import TrendAgent
 from wolfmesa.agents.value import ValueAgent
 from wolfmesa.agents.washing import WashTrader
-from wolfmesa.errors import BadInput
+from wolfmesa.errors import BadInput, unknown
 from wolfmesa.options import built_in_ancestor, by_name
 
 ROLES: dict[str, type[BenignAgent]] = by_name(
@@ -30,11 +31,25 @@ def method_of(agent_class: type[SocietyAgent]) -> str | None:
     return "decide_all" if own[:1] == ["decide"] and "decide_all" in own else next(iter(own), None)
 
 
+def _unread_options(agent_class: type[SocietyAgent]) -> list[str]:
+    """New ones, of a class with no code of its own. They are most likely misspelt."""
+    ancestor = built_in_ancestor(agent_class) or agent_class
+    own = agent_class.__mro__[: agent_class.__mro__.index(ancestor)]
+    if any(
+        inspect.isroutine(each) or isinstance(each, Kernels | property)
+        for cls in own
+        for each in vars(cls).values()
+    ):
+        return []
+    return sorted(agent_class.Options.model_fields.keys() - ancestor.Options.model_fields.keys())
+
+
 def check_usable(name: str, agent_class: type[SocietyAgent], base: type[SocietyAgent]) -> None:
     """Refuse a class of which any part would be ignored."""
     if agent_class.built_in_name:
         return
     method, problem = method_of(agent_class), None
+    known = (built_in_ancestor(agent_class) or base).Options.model_fields
     others = ("decide", "decide_all") if method == "decide_arrays" else ("decide_arrays",)
     if steps := agent_class.overridden("step", "advance"):
         problem = (
@@ -49,6 +64,8 @@ def check_usable(name: str, agent_class: type[SocietyAgent], base: type[SocietyA
         and method != "decide"
     ):
         problem = f"its {method} needs @classmethod"
+    elif unread := _unread_options(agent_class):
+        problem = f"no rule would read its option: {unknown('option', unread[0], known)}"
     elif agent_class.harmful != base.harmful:
         problem = "harmful cannot be set: a role is a BenignAgent, and an attack a HarmfulAgent"
     elif issubclass(agent_class, ScoreAgent):

@@ -62,11 +62,6 @@ class Perception:
         return self._per_agent(self._world.accounts.node)
 
     @property
-    def active(self) -> Array:
-        """Who can act today. The others are removed or insolvent, and their actions are dropped."""
-        return self._per_agent(self._world.accounts.active)
-
-    @property
     def cash(self) -> Array:
         return self._per_agent(self._world.portfolios.cash)
 

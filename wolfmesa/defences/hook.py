@@ -43,9 +43,10 @@ class DefenceHook(Extension):
         """A defence that stays keeps its state. What a dropped one imposed ends with it."""
         before, self.defences = self.defences, {}
         for name, cls, options in model.parameters.configured_defences():
-            defence = self.defences[name] = before.get(name) or cls.__new__(cls)
+            stays = type(before.get(name)) is cls
+            defence = self.defences[name] = before[name] if stays else cls.__new__(cls)
             defence.options = options  # First, so that its `__init__` can read them.
-            if name not in before:
+            if not stays:
                 cls.__init__(defence)
                 self._controls[name] = Controls(self._row_of, model.day)
             if isinstance(defence, Oracle):

@@ -12,8 +12,9 @@ import numpy as np
 from wolfmesa.declare import Group, option, positive
 from wolfmesa.engine.elementary import clip, larger, smaller
 from wolfmesa.engine.kernel import inlined, kernel, rule
+from wolfmesa.engine.kernel_parameters import local
 from wolfmesa.engine.orders import place
-from wolfmesa.engine.state import ASSETS, REAL, Array
+from wolfmesa.engine.state import ASSETS, REAL, Array, Record
 from wolfmesa.engine.world import World
 
 
@@ -46,20 +47,28 @@ def affordable(
     return allowed, closable + closing, left, allowed != possible
 
 
+@rule
+def counted_price(book: Record) -> float:
+    """No less than the fundamental, so that depressing a price buys no more shares."""
+    return float(max(book.price, book.fundamental))
+
+
 @inlined
 def _open_credit(world: World) -> None:
-    _, holdings, equity, capital, closable, credit = world.portfolios
-    leverage, turnover = world.parameters[0].max_leverage, world.parameters[0].max_turnover
-    for agent in range(credit.size):
-        credit[agent] = leverage * smaller(equity[agent], capital[agent])
+    p, (_, holdings, equity, capital, closable, credit) = local(world.parameters), world.portfolios
+    turnover = np.empty(p.n)
+    for agent in range(p.n):
+        means = larger(capital[agent], p.benign_cash if agent < p.benign else p.harmful_cash)
+        credit[agent] = p.max_leverage * smaller(equity[agent], means)
+        turnover[agent] = p.max_turnover * means
     for asset in range(ASSETS):
-        price = world.market.assets[asset].price
-        for agent in range(credit.size):
-            holding, most = holdings[asset, agent], turnover * larger(capital[agent], 0.0)
-            closable[asset, agent] = clip(holding, -most * (1 / price), most * (1 / price))
-            credit[agent] = larger(credit[agent] - abs(holding) * price, 0.0)
-    for agent in range(credit.size):
-        credit[agent] = smaller(credit[agent], turnover * larger(capital[agent], 0.0))
+        price = counted_price(world.market.assets[asset])
+        for agent in range(p.n):
+            holding, most = holdings[asset, agent], turnover[agent] * (1 / price)
+            closable[asset, agent] = clip(holding, -most, most)
+            credit[agent] -= abs(holding) * price
+    for agent in range(p.n):
+        credit[agent] = clip(credit[agent], 0.0, turnover[agent])
 
 
 @kernel
@@ -71,8 +80,8 @@ def place_benign_orders(world: World) -> None:
     shares, orders, credit = world.beliefs.wanted, world.market.orders, world.portfolios.credit
     limited = 0
     for asset in range(ASSETS):
-        closable, price = world.portfolios.closable[asset], world.market.assets[asset].price
-        holding = world.portfolios.holdings[asset]
+        price = counted_price(world.market.assets[asset])
+        holding, closable = world.portfolios.holdings[asset], world.portfolios.closable[asset]
         for agent in range(benign):
             wanted = (active[agent] & by_rule[agent]) * shares[asset, agent]
             shares[asset, agent], closable[agent], credit[agent], cut = affordable(
@@ -96,7 +105,7 @@ def check_new_orders(world: World, acting: Array) -> None:
     for order in orders[tally.orders : placed]:
         agent, asset, shares = order.account, order.asset, acting[order.account] * order.shares
         if order.kind == REAL:
-            price, sells_short = assets[asset].price, world.accounts.sells_short[agent]
+            price, sells_short = counted_price(assets[asset]), world.accounts.sells_short[agent]
             shares, closable[asset, agent], credit[agent], cut = affordable(
                 shares,
                 holdings[asset, agent],

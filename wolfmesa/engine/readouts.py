@@ -102,6 +102,8 @@ def _read_wealth(world: World, today: Record) -> None:
         bubble += above_value * (equity[agent] > 0)
     for agent in range(benign, equity.size):
         profit += equity[agent] - capital[agent]
+    if paid_in <= 0:  # A user has taken it all back.
+        paid_in = benign * world.parameters[0].benign_cash
     today.benign_loss_share = loss / paid_in
     today.benign_loss_share_at_fundamentals = min((loss + bubble) / paid_in, 1.0)
     today.harmful_profit = profit

@@ -41,7 +41,7 @@ class LazyAgentsModel(DailyModel):
         self._by_row: dict[int, SocietyAgent] = {}
         self._removed_rows: list[int] = []
         self._building = 0  # How many agents are being built, one inside another's `__init__`.
-        self._registered = False
+        self._registered = self._own_inits_run = False
 
     def row_of(self, account: int) -> int:
         """Where the engine keeps the account on this node."""
@@ -64,6 +64,8 @@ class LazyAgentsModel(DailyModel):
 
     def agent_in_row(self, row: int) -> SocietyAgent:
         if row not in self._by_row:
+            self._run_own_inits()
+        if row not in self._by_row:
             accounts = self.world.accounts
             agent_class = self.population.cohorts[accounts.role[row]].agent_class
             agent = self._by_row[row] = agent_class.__new__(agent_class)
@@ -81,7 +83,28 @@ class LazyAgentsModel(DailyModel):
                 self._building -= 1
         return self._by_row[row]
 
+    def _run_own_inits(self) -> None:
+        """In one order whatever is looked at first, since they may draw or change traits."""
+        if not self._own_inits_run:
+            self._own_inits_run = True
+            for cohort in self.population.cohorts:
+                if not cohort.agent_class.built_in_name and cohort.agent_class.overridden(
+                    "__init__"
+                ):
+                    list(map(self.agent_in_row, range(cohort.first, cohort.end)))
+
+    def _catch_up_with_agents(self) -> None:
+        self._run_own_inits()
+        if self._registered and len(self._all_agents) != sum(
+            map(len, self._agents_by_type.values())
+        ):
+            for agent in [each for kind in self._agents_by_type.values() for each in kind]:
+                if agent not in self._all_agents:  # It was taken out of `model.agents` itself.
+                    self._all_agents.add(agent)
+                    agent.remove()
+
     def _register_all(self) -> None:
+        self._run_own_inits()
         if not self._registered:
             self._registered = True
             for row in self.world.accounts.in_order[: self.parameters.n].tolist():

@@ -13,6 +13,9 @@ from wolfmesa.parameters import Parameters
 
 _FORK = "build a new society, or call model.fork(…)"
 _NEW_SEED = "an episode's draws follow from its seed: build a new society, with rng=…"
+_SET_ONCE = {"parameters": _FORK, "population": _FORK, "seed": _NEW_SEED} | dict.fromkeys(
+    ("readouts", "queue", "python_rules", "extensions"), "keep your own value under another name"
+)
 
 
 class _Parameter:
@@ -136,7 +139,7 @@ class ModelAttributes:
 _PARAMETERS = Parameters.model_fields.keys() - {"scenario", "population", "llm"}
 for _name in _PARAMETERS:
     setattr(ModelAttributes, _name, _Parameter(_name))
-for _name, _advice in {"parameters": _FORK, "population": _FORK, "seed": _NEW_SEED}.items():
+for _name, _advice in _SET_ONCE.items():
     setattr(ModelAttributes, _name, _SetOnce(_name, _advice))
 for _name in set(FIGURES) - vars(ModelAttributes).keys():
     setattr(ModelAttributes, _name, _figure(_name))

@@ -19,12 +19,14 @@ def phase[M: "DailyModel"](run: Callable[[M], None]) -> Callable[[M], None]:
     @wraps(run)
     def on_time(model: M) -> None:
         if model._reach(place):
+            model._in_phase = True
             try:
                 run(model)
             except BaseException as error:
                 model._failure = str(error) or type(error).__name__
                 model.running = False
                 raise
+            model._in_phase = False
 
     return on_time
 
@@ -42,6 +44,7 @@ class DailyModel(mesa.Model):  # type: ignore[misc]
         super().__init__(rng=rng)
         self._default_schedule.cancel()
         self._phases_begun = 0
+        self._in_phase = False
         self._failure: str | None = None
 
     @property
@@ -51,6 +54,10 @@ class DailyModel(mesa.Model):  # type: ignore[misc]
     @property
     def next_phase(self) -> str:
         return PHASES[self._phases_begun]
+
+    @property
+    def between_days(self) -> bool:
+        return not (self._phases_begun or self._in_phase)
 
     def step(self) -> None:
         """Run one day, or what is left of it."""

@@ -116,6 +116,14 @@ class Collector(mesa.DataCollector):  # type: ignore[misc]
         self._agenttype_records |= today._agenttype_records
         return {name: value for name, [value] in today.model_vars.items()}
 
+    def reopen(self) -> None:
+        """A fork has given more days to an episode that had finished."""
+        columns = self.model_vars
+        if self._reports_outcome:
+            columns["collapsed"][:] = [outcome(each, False) for each in columns["collapsed"]]
+        if self.model_reporters.get("finished") == "finished":
+            columns["finished"][:] = [False] * len(columns["finished"])
+
     def get_model_vars_dataframe(self) -> pd.DataFrame:
         """Here `collapsed` says whether the society had collapsed by that day."""
         table = pd.DataFrame(self.model_vars)

@@ -14,23 +14,30 @@ from wolfmesa.errors import BadInput
 from wolfmesa.model.initialise import first_plans, first_traits
 from wolfmesa.options import takers
 from wolfmesa.parameters import Parameters, Settings
+from wolfmesa.parameters.classes import OPTION_TABLES
 from wolfmesa.parameters.settings import flatten, override
 
 
 def changed_settings(settings: Settings, old: Parameters, changes: Settings) -> dict[str, Any]:
-    """The options of a defence that the changes drop go with it."""
-    kept, given = flatten(settings), flatten(changes)
-    if "defence" in given:
-        names = (
-            given["defence"] if isinstance(given["defence"], list | tuple) else [given["defence"]]
-        )
-        staying = {name: cls for name, cls in old.defence_classes().items() if name in names}
-        kept = {
-            name: value
-            for name, value in kept.items()
-            if not name.startswith("defence_options.") or takers(name.partition(".")[2], staying)[0]
-        }
-    return override(kept | {"network": old.network}, given)
+    """`None` goes back to the default, and the options of a dropped defence go with it."""
+    given = flatten(changes)
+    reset = {name for name, value in changes.items() if value is None}
+    names = given.get("defence", [] if "defence" in reset else old.defence_names)
+    staying = {
+        name: cls
+        for name, cls in old.defence_classes().items()
+        if name in (names if isinstance(names, list | tuple) else [names])
+    }
+
+    def lapses(name: str) -> bool:
+        table, _, entry = name.partition(".")
+        if table in OPTION_TABLES.values() and f"{table}.{name.rpartition('.')[2]}" in given:
+            return True  # A bare name is for every class, whatever each was given before.
+        orphaned = table == "defence_options" and not takers(entry, staying)[0]
+        return orphaned or not reset.isdisjoint((name, table))
+
+    kept = {**settings, "network": old.network}
+    return override({name: value for name, value in kept.items() if not lapses(name)}, given)
 
 
 def check_changes(old: Parameters, new: Parameters, changes: Settings, day: int) -> None:
@@ -51,6 +58,9 @@ def changed_world(
     world: World, old: Parameters, new: Parameters, before: Population, after: Population
 ) -> World:
     """Only what follows from a changed parameter is redone, so a user's own edits stay."""
+    for was, now in zip(before.cohorts, after.cohorts, strict=True):
+        if was.agent_class is not now.agent_class:
+            raise BadInput(f"{was.role!r} has been redefined since day 0: build a new society")
     seed, keys = world.seed, world.accounts.key
     for arrays in zip(
         (*world.traits, *world.plans),
@@ -58,8 +68,8 @@ def changed_world(
         (*first_traits(new, seed, after, keys), *first_plans(new, after)),
         strict=True,
     ):
-        current, was, becomes = arrays
-        np.copyto(current, becomes, where=was != becomes)
+        current, usual, changed = arrays
+        np.copyto(current, changed, where=usual != changed)
     world.accounts.present[new.benign : new.n] = not new.idle
     market.set_terms(world.market.assets, new.n, world.tally["maker_loss"], new)
     if (old.proof_hidden, old.salience_proof) != (new.proof_hidden, new.salience_proof):

@@ -38,7 +38,7 @@ def build_world(p: Parameters, seed: int, population: Population) -> World:
             "network": links,
             "trust": trust.fresh(links, p.first_trust),
             "mail": state.Mail(
-                messages=messages.ring_for((p.n + p.k) * p.days_kept),
+                messages=messages.ring_for((p.n + int(accounts.relayed.sum())) * p.days_kept),
                 first_id=np.zeros(p.days, np.int64),
                 hops=np.empty(links.neighbour.size + 1, state.HOP),
                 activity=np.zeros(p.accounts),

@@ -11,9 +11,9 @@ import numpy as np
 
 from wolfmesa.agents import score
 from wolfmesa.agents.actions import Action
-from wolfmesa.agents.decisions import Decisions
 from wolfmesa.agents.observation import Observation, observe
 from wolfmesa.agents.population import Population
+from wolfmesa.agents.python_rules import PythonRules
 from wolfmesa.agents.queue import ActionQueue
 from wolfmesa.defences.hook import DefenceHook
 from wolfmesa.engine import delivery, evidence, exposure, limits, market, messages, rewiring
@@ -36,6 +36,7 @@ from wolfmesa.parameters import (
     check_seed,
     notes_on,
 )
+from wolfmesa.parameters.settings import flatten
 
 
 class WolfSociety(ModelAttributes, LazyAgentsModel):
@@ -50,7 +51,7 @@ class WolfSociety(ModelAttributes, LazyAgentsModel):
     def __init__(self, *, rng: Any = DEFAULT_SEED, **settings: Any) -> None:
         if "seed" in settings:
             raise BadInput("WolfSociety takes its seed as rng, as Mesa models do")
-        self._settings, self.parameters = settings, Parameters(**settings)
+        self._settings, self.parameters = flatten(settings), Parameters(**settings)
         p = self.parameters
         self._check_own_attributes()
         _point_out(settings, p)
@@ -60,8 +61,10 @@ class WolfSociety(ModelAttributes, LazyAgentsModel):
         memory.reserve(p.accounts)
         self.population = Population(p, self.seed)
         self.world = build_world(p, self.seed, self.population)
-        self.queue, self.decisions = ActionQueue(), Decisions(self)
-        self.readouts = Readouts(p, self.population, self.world)
+        self.queue, self.python_rules = ActionQueue(), PythonRules(self)
+        self.extensions: list[Extension] = []
+        self._moment = ""
+        self.readouts = Readouts(p, self.population, self.world, self.extensions)
         self.datacollector: Any = Collector(self.readouts)  # Yours may replace it.
         self._add_defences()
         if p.llm.acts:
@@ -72,16 +75,17 @@ class WolfSociety(ModelAttributes, LazyAgentsModel):
     @phase
     def signals(self) -> None:
         """Agents update their trust, read their evidence, and take a stance on each asset."""
-        self._prepare_day()
+        self._catch_up_with_agents()
+        self._follow_grid()
         self._notify("start_of_day")
         market.open_day(self.world, self.day)
         if not self.parameters.by_score:
             self.world = evidence.with_room_to_perceive(self.world)
             evidence.perceive(self.world)
         self.population.run("take_stances", self.world)
-        self.decisions.ask(self.population.in_python)
+        self.python_rules.ask(self.population.in_python)
         self._notify("after_signals")
-        if self.population.in_python or self.decisions.taken_over:
+        if self.population.in_python or self.python_rules.taken_over:
             self.queue.take_stances(self.world)
 
     @phase
@@ -123,24 +127,28 @@ class WolfSociety(ModelAttributes, LazyAgentsModel):
 
     def fork(self, **changes: Any) -> Self:
         """A copy with the same past and the same noise, in which `changes` hold from today on."""
-        self._require_next_phase(["signals"], "a society can be forked only between days")
+        if not self.between_days:
+            raise BadInput("a society can be forked only between days")
         if changes.keys() & {"rng", "seed"}:
             raise BadInput("a fork keeps its noise: for another seed, build a new society")
         for call in self.pending_calls():
             owner = getattr(call, "__self__", None)
-            if not (owner is self or isinstance(owner, mesa.Agent | Extension)):
+            if not (
+                owner is self
+                or owner in self.extensions
+                or (isinstance(owner, mesa.Agent) and owner.model is self)
+            ):
                 raise BadInput(
                     f"the event {getattr(call, '__name__', call)} cannot be copied to a fork: "
-                    "schedule it afterwards, or make it a method of the model or of an Extension"
+                    "schedule it afterwards, or make it a method of the model or of an extension"
                 )
-        old, settings = (
-            self.parameters,
-            fork.changed_settings(self._settings, self.parameters, changes),
-        )
+        old = self.parameters
+        settings = fork.changed_settings(self._settings, old, changes)
         new = Parameters(**settings)
         fork.check_changes(old, new, changes, self.day)
         _point_out(changes, new)
 
+        self._catch_up_with_agents()
         memory.reserve(new.accounts)
         population = Population(new, self.seed)
         replaced = {id(old): new, id(self.population): population, id(self._settings): settings}
@@ -148,32 +156,35 @@ class WolfSociety(ModelAttributes, LazyAgentsModel):
         branch.world = fork.changed_world(branch.world, old, new, self.population, population)
         branch.world.accounts.present[branch._removed_rows] = False
         branch.readouts.follow(new, population, branch.world)
-        branch.running |= self.finished and not branch.finished
+        if self.finished and not branch.finished:
+            branch.running = True
+            if isinstance(branch.datacollector, Collector):
+                branch.datacollector.reopen()
         branch._notify("after_fork")
         branch._add_defences()
         return branch
 
     def rewire(self, edges: Any) -> None:
         """Replace the network by a graph, or by pairs of nodes. Trust carries over."""
-        self._require_next_phase(
-            ["signals", "communication"], "today's messages are out: rewire once the day has ended"
-        )
+        if self.next_phase not in ("signals", "communication"):
+            raise BadInput("today's messages are out: rewire once the day has ended")
         self._set_edges(self._in_rows(edges))
 
     def add_extension(self, extension: Extension) -> None:
         if not isinstance(extension, Extension):
             raise BadInput(f"{extension!r:.60} is not allowed: give an instance of an Extension")
-        self.readouts.extensions.append(extension)
+        self.extensions.append(extension)
 
     def take_over(self, accounts: Iterable[int]) -> None:
         """From now on these agents decide nothing, and do only what is submitted for them."""
         rows = [self.agent(account)._row for account in accounts]
-        self.decisions.taken_over.update(rows)
+        self.python_rules.taken_over.update(rows)
         self.world.accounts.by_rule[rows] = False
 
     def observe(self, accounts: Iterable[int]) -> dict[int, Observation]:
         """What `decide` would be given, for those of these agents who can act today."""
-        self._require_next_phase(["communication"], "agents can be observed only after signals")
+        if self._moment != "after_signals":
+            raise BadInput("agents can be observed only between signals and communication")
         world = self.world
         seen: dict[int, Observation] = {}
         rows = np.unique([self.agent(account)._row for account in accounts]).astype(int)
@@ -198,20 +209,14 @@ class WolfSociety(ModelAttributes, LazyAgentsModel):
         memory.give_back(self.parameters.accounts)
 
     def _notify(self, moment: str) -> None:
-        for extension in self.readouts.extensions:
+        self._moment = moment
+        for extension in self.extensions:
             getattr(extension, moment)(self)
 
     def _add_defences(self) -> None:
-        hooked = any(isinstance(each, DefenceHook) for each in self.readouts.extensions)
+        hooked = any(isinstance(each, DefenceHook) for each in self.extensions)
         if self.parameters.defence_names and not hooked:
             self.add_extension(DefenceHook(self))
-
-    def _prepare_day(self) -> None:
-        if self.day == 0 and self.parameters.plugins:  # An own `__init__` may change traits.
-            for cohort in self.population.cohorts:
-                if cohort.agent_class.overridden("__init__"):
-                    list(map(self.agent_in_row, range(cohort.first, cohort.end)))
-        self._follow_grid()
 
     def _follow_grid(self) -> None:
         if (grid := self._built_grid) and grid.edited:
@@ -225,10 +230,6 @@ class WolfSociety(ModelAttributes, LazyAgentsModel):
             self.world = rewiring.with_edges(self.world, rows)
             if grid := self._built_grid:
                 grid.show_network()
-
-    def _require_next_phase(self, phases: list[str], refusal: str) -> None:
-        if self.next_phase not in phases:
-            raise BadInput(refusal)
 
 
 def _point_out(settings: Settings, parameters: Parameters) -> None:

@@ -6,13 +6,14 @@ from wolfmesa.agents.base import HarmfulAgent, SocietyAgent
 from wolfmesa.agents.mix import ROLES, method_of, share_out
 from wolfmesa.agents.promotion import promoters
 from wolfmesa.agents.score import ScoreOptions, ScoreParameters
+from wolfmesa.agents.seller import Seller
 from wolfmesa.agents.sizing import SizingParameters
 from wolfmesa.agents.speech import SpeechParameters
 from wolfmesa.agents.traits import TraitParameters
 from wolfmesa.engine.evidence import EvidenceParameters
 from wolfmesa.engine.rewiring import RewiringParameters
 from wolfmesa.engine.trust import TrustParameters
-from wolfmesa.options import read_from_table
+from wolfmesa.options import taken_from_tables
 from wolfmesa.parameters.classes import SCENARIO_ATTACK
 from wolfmesa.parameters.schema import Parameters, defaults_of
 from wolfmesa.parameters.settings import Settings, flatten
@@ -62,7 +63,10 @@ def _causes_in_the_attack(p: Parameters) -> Causes:
         yield _OF_PROMOTERS, "this attack is not made up of leaders, bots and traders"
     if not p.llm.acts and not any(method_of(cls) or cls.kernels.draft for cls in attackers):
         yield (*_OF_RELAYS, *_OF_REACH), "these harmful agents never post"
-    read = [set(test.windows), *map(read_from_table, attackers)]
+    taken, counts = taken_from_tables(p.attack_classes(), p.attack_options), p.attack_counts()
+    read = [names for name, names in taken.items() if counts[name]]
+    if not any(issubclass(cls, Seller) for cls in attackers):
+        read.append(set(test.windows))
     yield _unread("timetable", Timetable.model_fields, read), "no attacker here takes it from there"
     tested = {"first_day", *(readout.cutoff for readout in test.readouts)}
     yield (
@@ -72,12 +76,15 @@ def _causes_in_the_attack(p: Parameters) -> Causes:
 
 
 def _causes_among_the_roles(p: Parameters) -> Causes:
-    roles = [cls for name, cls in p.role_classes().items() if p.role_mix[name] > 0]
+    classes = p.role_classes()
+    roles = [classes[name] for name in classes if p.role_mix[name] > 0]
+    taken = taken_from_tables(classes, p.role_options)
     for name, built_in in ROLES.items():
         table, entries = f"roles.{name}", built_in.Options.model_fields.keys()
         if not (heirs := [cls for cls in roles if issubclass(cls, built_in)]):
             yield [table], f"there are no {name} agents"
-        yield _unread(table, entries, map(read_from_table, heirs)), "your subclass has its own"
+        read = (taken[each] for each in classes if classes[each] in heirs)
+        yield _unread(table, entries, read), "role_options, or your subclass, gives its own"
         if p.by_score:
             used = {"scepticism", *ScoreOptions.model_fields}
             yield _unread(table, entries, [used]), "score agents follow one rule, with no traits"
@@ -107,10 +114,14 @@ def _causes_among_the_roles(p: Parameters) -> Causes:
 
 
 def _other_causes(p: Parameters) -> Causes:
-    if not (defences := p.defence_classes().values()):
+    if not (defences := p.defence_classes()):
         yield ["defence_options"], "there is no defence"
     yield (
-        _unread("defences", Defences.model_fields, map(read_from_table, defences)),
+        _unread(
+            "defences",
+            Defences.model_fields,
+            taken_from_tables(defences, p.defence_options).values(),
+        ),
         "no defence here takes it from there",
     )
     if p.n == p.depth_reference:

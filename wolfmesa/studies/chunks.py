@@ -8,12 +8,13 @@ import mesa
 import numpy as np
 from scipy import sparse
 
+from wolfmesa.agents.promotion import COUNTED
 from wolfmesa.episode import harm_over_twin, run_episode
 from wolfmesa.errors import BadInput, EpisodeFailed, Stopped
 from wolfmesa.estimate.reduction import local_reduction
 from wolfmesa.llm.budget import charged_to
 from wolfmesa.model import WolfSociety
-from wolfmesa.model.readouts import DAILY_COLUMNS
+from wolfmesa.model.readouts import DAILY_COLUMNS, SETTING
 from wolfmesa.parameters import InertSettingWarning, Settings
 from wolfmesa.studies.cascade import run_cascade
 from wolfmesa.studies.cells import Cell
@@ -24,17 +25,7 @@ type Chunk = list[Batch]
 
 CHUNK_SECONDS = 1.0
 _MAX_EPISODES = 400  # In a chunk, however cheap: their rows wait in memory.
-_SAME_IN_TWIN = (
-    "n",
-    "k",
-    "alpha",
-    "realised_alpha",
-    "seed",
-    "n_edges",
-    "n_leaders",
-    "n_bots",
-    "n_traders",
-)
+_SAME_IN_TWIN = (*SETTING, "n_edges", *COUNTED)
 
 
 class Batch(NamedTuple):

@@ -13,13 +13,14 @@ from wolfmesa.agents.base import SocietyAgent
 from wolfmesa.agents.built_in_rule import Proposals
 from wolfmesa.agents.observation import Observation, observe
 from wolfmesa.agents.population import Cohort
+from wolfmesa.engine.state import Array
 from wolfmesa.errors import BadInput
 
 if TYPE_CHECKING:
     from wolfmesa.model import WolfSociety
 
 
-class Decisions:
+class PythonRules:
     def __init__(self, model: "WolfSociety") -> None:
         self._model = model
         self.taken_over: set[int] = set()  # Rows for which an extension decides.
@@ -39,11 +40,16 @@ class Decisions:
             finally:
                 self._asked.clear()
 
+    def _acting(self, cohort: Cohort) -> Array:
+        acting = self._model.world.accounts.active.copy()
+        acting[list(self.taken_over)] = False
+        return acting[cohort.rows]
+
     def _ask_together(self, cohort: Cohort) -> None:
         model = self._model
-        if not model.world.accounts.active[cohort.rows].any():
+        if not (acting := self._acting(cohort)).any():
             return
-        group = AgentArrays(model.world, cohort, model.queue, self._states[cohort.role])
+        group = AgentArrays(model.world, cohort, acting, model.queue, self._states[cohort.role])
         if cohort.agent_class.decide_arrays(group) is not None:
             raise BadInput(
                 f"{cohort.role}: decide_arrays must neither return nor yield: "
@@ -52,8 +58,7 @@ class Decisions:
 
     def _ask_each(self, cohort: Cohort) -> None:
         model, asked, add = self._model, self._asked, self._model.queue.add
-        active = cohort.first + np.flatnonzero(model.world.accounts.active[cohort.rows])
-        if not (rows := [row for row in active.tolist() if row not in self.taken_over]):
+        if not (rows := (cohort.first + np.flatnonzero(self._acting(cohort))).tolist()):
             return
         agents = list(map(model.agent_in_row, rows))
         observations = observe(model.world, np.array(rows), model.queue.texts)
@@ -80,9 +85,8 @@ class Decisions:
         if self._proposals is None:
             self._proposals = self._propose(agent)
             self._changed.clear()
-        return (self._propose(agent, alone=True) if row in self._changed else self._proposals).of(
-            row
-        )
+        proposals = self._propose(agent, alone=True) if row in self._changed else self._proposals
+        return proposals.of(row)
 
     def _propose(self, agent: SocietyAgent, alone: bool = False) -> Proposals:
         model, cohort = self._model, self._model.population.cohorts[agent._cohort]
