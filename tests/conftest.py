@@ -20,7 +20,7 @@ settings.register_profile(
 )  # fmt: skip
 settings.load_profile("seeded")
 
-MOST_WORKERS = 4  # Each imports everything, and starts processes of its own.
+MAX_WORKERS = 4  # Each imports everything, and starts processes of its own.
 STARTUP = Path(__file__).parent / "startup"
 
 
@@ -32,7 +32,7 @@ def pytest_xdist_auto_num_workers(config):
     """The whole suite is shared out. Chosen tests run in this process, unless `-n` is given."""
     chosen = config.args_source == config.ArgsSource.ARGS or config.option.keyword
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return 0 if chosen or cores == 1 else min(cores, MOST_WORKERS)
+    return 0 if chosen or cores == 1 else min(cores, MAX_WORKERS)
 
 
 def pytest_configure(config):
