@@ -46,9 +46,6 @@ def pytest_configure(config):
     environment.setenv("PYTHONPATH", str(STARTUP), prepend=os.pathsep)
     # Or each of some sixty processes would compile the package's source.
     environment.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
-    # Or glibc would hand back each episode's arrays, and fault them in again for the next.
-    environment.setenv("MALLOC_MMAP_THRESHOLD_", str(2**25))
-    environment.setenv("MALLOC_TRIM_THRESHOLD_", str(2**28))
     if config.option.numprocesses and not config.option.collectonly:
         head_start = subprocess.Popen([sys.executable, kernels.__file__], stderr=subprocess.DEVNULL)
         config.add_cleanup(head_start.wait)

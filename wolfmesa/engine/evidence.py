@@ -7,6 +7,7 @@ from numpy import float32, int32
 
 from wolfmesa.declare import Group, number, option
 from wolfmesa.engine import draws
+from wolfmesa.engine.delivery import MAX_INBOX_SIZE
 from wolfmesa.engine.elementary import Number, clip, exp, larger, smaller, tanh
 from wolfmesa.engine.kernel import inlined, kernel, prefetch, rule
 from wolfmesa.engine.kernel_parameters import local
@@ -106,7 +107,7 @@ def _tagged(score: float, index: int, mask: int) -> Any:
 
 @rule
 def _tag(score: Number, mask: int) -> Any:
-    return float32(score).view(int32) & mask
+    return np.uint32(float32(score).view(int32) & mask)
 
 
 @rule
@@ -158,27 +159,21 @@ def attend(world: World) -> None:
     while mask < size - 1:
         mask = 2 * mask + 1
     candidates = np.empty(size, READING)
-    leaders = np.full((ASSETS, size + _BLOCK), _VACANT, float32)
+    leaders = np.full((ASSETS, MAX_INBOX_SIZE + _BLOCK), _VACANT, float32)  # A constant stride.
     read, strangers = np.uint64(0), 0
     for agent in range(p.benign):
         if p.benign > _FITS_IN_CACHE and agent + 2 * _AHEAD < p.benign:
             _fetch_ahead(inboxes, opened, messages, agent)
-        key, places, caution = (
-            stream ^ keys[agent],
-            np.uint64(clip(attention[agent], 0, size)),
-            cautions[agent],
-        )
+        key, inbox, caution = stream ^ keys[agent], deliveries[agent], cautions[agent]
+        places = np.uint64(clip(attention[agent], 0, size))
         oldest = max(opened[agent], received[agent] - size)
         slot = np.uint32(_first_slot(inboxes, opened, agent))
         for index in range(closed[agent] - oldest if active[agent] else 0):
-            message_id, contact = deliveries[agent, slot].message, deliveries[agent, slot].contact
+            message_id, contact = inbox[slot].message, inbox[slot].contact
             slot = np.uint32(slot + 1 if slot < size - 1 else 0)
             message, level = message_at(messages, message_id), trust_in(trust, agent, contact)
-            if contact < 0:
-                strangers += 1
-            score = salience(
-                message, level, caution, draws.gumbel(key, index, p.attention_noise), p
-            )
+            noise = draws.gumbel(key, index, p.attention_noise)
+            score = salience(message, level, caution, noise, p)
             _enter(leaders, message.asset, places, _tagged(score, index, mask))
             candidate = candidates[index]
             candidate.message, candidate.contact = message_id, contact
@@ -197,6 +192,7 @@ def attend(world: World) -> None:
                 weights += weight
                 opinions += weight * message.sentiment
                 proofs += message.proof
+                strangers += reading.contact < 0
                 volume = message.intensity * (float32(1) + proof_shown * message.proof)
                 top_volume = larger(top_volume, _tagged(volume, place, mask))
                 leaders[asset, place] = _VACANT
@@ -205,7 +201,7 @@ def attend(world: World) -> None:
             crowd[asset, agent] = proofs / float32(max(place, 1))
             loudest[asset, agent] = np.int64(read) + _tag(top_volume, mask) if place else NO_READING
             read += np.uint64(place)
-    tally.readings, tally.strangers_read = read, min(strangers, np.int64(read))  # At most.
+    tally.readings, tally.strangers_read = read, strangers
 
 
 @inlined

@@ -13,7 +13,7 @@ from wolfmesa.declare import Group, option, positive
 from wolfmesa.engine.elementary import clip, larger, smaller
 from wolfmesa.engine.kernel import inlined, kernel, rule
 from wolfmesa.engine.kernel_parameters import local
-from wolfmesa.engine.orders import place
+from wolfmesa.engine.orders import append, place
 from wolfmesa.engine.state import ASSETS, REAL, Array, Record
 from wolfmesa.engine.world import World
 
@@ -75,10 +75,11 @@ def _open_credit(world: World) -> None:
 def place_benign_orders(world: World) -> None:
     """Open the day's trading with the orders of the built-in roles, in agent order."""
     _open_credit(world)
-    accounts, tally, benign = world.accounts, world.tallies[0], world.parameters[0].benign
+    accounts, in_order = world.accounts, world.accounts.in_order
+    tally, benign = world.tallies[0], world.parameters[0].benign
     active, by_rule, sells_short = accounts.active, accounts.by_rule, accounts.sells_short
     shares, orders, credit = world.beliefs.wanted, world.market.orders, world.portfolios.credit
-    limited = 0
+    count, limited = tally.orders, 0
     for asset in range(ASSETS):
         price = counted_price(world.market.assets[asset])
         holding, closable = world.portfolios.holdings[asset], world.portfolios.closable[asset]
@@ -89,10 +90,10 @@ def place_benign_orders(world: World) -> None:
             )
             limited += cut
     for turn in range(benign):
-        agent = accounts.in_order[turn]
+        agent = in_order[turn]
         for asset in range(ASSETS):
-            place(orders, tally, agent, asset, shares[asset, agent], REAL)
-    tally.orders_checked = tally.orders
+            count = append(orders, count, agent, asset, shares[asset, agent], REAL)
+    tally.orders = tally.orders_checked = count
     tally.orders_limited += limited
 
 

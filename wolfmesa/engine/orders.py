@@ -8,11 +8,16 @@ from wolfmesa.engine.world import World
 
 
 @rule
-def place(orders: Array, tally: Record, account: int, asset: int, shares: float, kind: int) -> None:
-    """Append an order; negative shares are a sale, and none are no order."""
-    order = orders[np.uint32(tally["orders"])]
+def append(orders: Array, count: int, account: int, asset: int, shares: float, kind: int) -> int:
+    """Gives the new count. Negative shares are a sale, and none are no order."""
+    order = orders[np.uint32(count)]
     order["account"], order["asset"], order["shares"], order["kind"] = account, asset, shares, kind
-    tally["orders"] += shares != 0
+    return count + (shares != 0)
+
+
+@rule
+def place(orders: Array, tally: Record, account: int, asset: int, shares: float, kind: int) -> None:
+    tally["orders"] = append(orders, tally["orders"], account, asset, shares, kind)
 
 
 def with_room_for(world: World, more: int) -> World:

@@ -13,6 +13,7 @@ MEASURES = (
 )  # fmt: skip
 ROLE, SOCIAL, PRIVATE, TREND, STANCE = range(5)
 _NEGLIGIBLE = 1e-9
+_X_LOG_X = np.array([count * math.log(count or 1) for count in range(256)])
 
 
 def information_measures(decisions: Array) -> dict[str, float | None]:
@@ -53,6 +54,11 @@ def _x_log_x(count: float) -> float:
 
 
 @rule
+def _x_log_x_of_whole(count: float) -> float:
+    return _X_LOG_X[int(count)] if 0 <= count < _X_LOG_X.size else _x_log_x(count)
+
+
+@rule
 def _mean_x_log_x(row: int, column: int, total: int) -> float:
     """Of a cell with these margins, which under permutation is hypergeometric."""
     expected = row * (column / total)
@@ -69,7 +75,7 @@ def _mean_x_log_x(row: int, column: int, total: int) -> float:
             rise, fall = (row - lower) * (column - lower), (lower + 1) * (rest + lower + 1)
             weight *= rise / fall if step > 0 else fall / rise
             count += step
-            mass, mean = mass + weight, mean + weight * _x_log_x(count)
+            mass, mean = mass + weight, mean + weight * _x_log_x_of_whole(count)
     return mean / mass
 
 

@@ -6,8 +6,14 @@ objects, not the bytes of their arrays.
 
 import gc
 
+import numpy as np
+
 ACCOUNTS_BETWEEN_COLLECTIONS = 150_000  # About 250 MB.
 _unreleased = 0
+
+# Once a block of this size has been freed, glibc keeps smaller ones for reuse: see mallopt(3).
+# Otherwise each episode would fault its pages in anew, which is a tenth of its time.
+np.empty(2**24, np.uint8)
 
 
 def reserve(accounts: int) -> None:
