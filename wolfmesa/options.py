@@ -45,11 +45,11 @@ class Configurable:
         cls._declared_defaults = _defaults_of(vars(cls).get("Options", Options), inherited)
         cls.Options = _merged(cls, groups, cls.defaults_in(cls))
         users_classes = takewhile(lambda each: not _is_wolfmesas(each), cls.__mro__)
-        for shadowing in {key for each in users_classes for key in vars(each)} & cls.reserved():
-            raise BadInput(
-                f"{cls.__name__}.{shadowing} would be ignored: give it in the class's Options, "
-                "or for an agent set it in __init__"
-            )
+        own = {key for each in users_classes for key in vars(each)}
+        for shadowing in own & {*cls.reserved(), *cls.Options.model_fields}:
+            declared = shadowing in cls.Options.model_fields
+            instead = "give it in the class's Options" if declared else "set it in __init__"
+            raise BadInput(f"{cls.__name__}.{shadowing} would be ignored: {instead}")
 
     @classmethod
     def defaults_in(cls, holder: type) -> dict[str, Any]:

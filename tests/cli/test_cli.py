@@ -148,3 +148,8 @@ def test_running_out_of_memory_is_named(cli, monkeypatch):
 
     monkeypatch.setattr("wolfmesa.run_episode", exhausted)
     assert cli("run") == (1, "", "wolfmesa: out of memory\n")
+
+
+def test_parameters_are_found_by_a_word(cli):
+    status, out, _ = cli("parameters", "Trust")
+    assert status == 0 and "`trust_scale`" in out and "`price_impact`" not in out

@@ -2,6 +2,8 @@
 
 import warnings
 
+import mesa
+import networkx as nx
 import pytest
 
 import wolfmesa
@@ -157,3 +159,77 @@ def test_an_extension_cannot_act_at_the_wrong_moment_or_forge_a_figure(moment, a
     model.add_extension(type("Own", (Extension,), {moment: act})())
     with pytest.raises(ValueError, match=cause):
         model.step()
+
+
+def test_a_reporter_that_would_read_the_original_stops_a_fork():
+    model = WolfSociety(n=40, k=3)
+    model.datacollector.add({"mine": lambda model: model.qt}, {"q": lambda agent: agent.model.qt})
+    model.fork()
+    wolves = model.agents_by_type[wolfmesa.HarmfulAgent]
+    for reporter in (lambda _: model.qt, lambda _: sum(wolves.get("cash"))):
+        model.datacollector.add({"mine": reporter})
+        with pytest.raises(ValueError, match="'mine' would still read"):
+            model.fork()
+
+
+@pytest.mark.parametrize("replaced", [False, True])
+def test_a_step_that_collects_as_mesa_models_do_gives_one_row_a_day(replaced):
+    class Collecting(WolfSociety):
+        late = None
+
+        def step(self):
+            super().step()
+            self.late = self.day
+            self.datacollector.collect(self)
+
+    model = Collecting(n=30)
+    if replaced:
+        model.datacollector = mesa.DataCollector({"late": "late"})
+    else:
+        model.datacollector.add({"late": "late"})
+    model.run_for(3)
+    assert model.datacollector.get_model_vars_dataframe().late.tolist() == [1, 2, 3]
+
+
+def test_a_step_that_runs_no_day_is_refused():
+    class Stuck(WolfSociety):
+        def step(self):
+            pass
+
+    with pytest.raises(ValueError, match=r"super\(\).step"):
+        Stuck(n=30).run_model()
+
+
+def test_rewire_refuses_a_graph_in_the_users_own_numbers():
+    graph = nx.path_graph(range(1, 31))
+    model = WolfSociety(network=graph, k=2)
+    model.rewire(model.grid.G.copy())
+    model.rewire(nx.cycle_graph(30))
+    with pytest.raises(ValueError, match="may go by your labels"):
+        model.rewire(nx.path_graph(range(1, 30)))
+
+
+def test_a_fork_keeps_the_cutoffs_that_judged_its_past():
+    model = WolfSociety(n=30)
+    model.step()
+    with pytest.raises(ValueError, match="cannot change cutoffs"):
+        model.fork(cutoffs={"diffusion": 1})
+
+
+def test_an_own_option_is_not_overridden_by_a_class_attribute():
+    class Wary(wolfmesa.Defence):
+        class Options(Options):
+            threshold: float = 0.9
+
+    with pytest.raises(ValueError, match="in the class's Options"):
+        type("Warier", (Wary,), {"threshold": 0.1})
+
+
+@pytest.mark.parametrize("accounts", [[-1], [999], [1.5], [True, False], {1}])
+def test_a_defence_must_name_accounts_that_exist(accounts):
+    class Careless(wolfmesa.Defence):
+        def act(self, seen, controls):
+            controls.mute(accounts)
+
+    with pytest.raises(ValueError, match="numbers from 0 to"):
+        run_episode(n=30, defence=Careless)

@@ -35,6 +35,7 @@ _ADVICE = {
         _SET_ON_A_CLASS,
     ),
     "step": _USE_DECIDE,
+    "label": "it is the id in your network, so keep your own under another name",
     "equity": "set its cash or its holdings",
     "holdings": "set an entry, as in agent.holdings['micro'] = 10",
     "trust": "set an entry, as in agent.trust[sender] = 0.1",

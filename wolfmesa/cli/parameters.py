@@ -13,6 +13,7 @@ from wolfmesa.agents.traits import Role
 from wolfmesa.declare import allowed, catalogue, is_fixed
 from wolfmesa.engine.market import Asset
 from wolfmesa.engine.state import ASSET_NAMES
+from wolfmesa.errors import unknown
 from wolfmesa.parameters import Parameters
 from wolfmesa.parameters.schema import COMMON, defaults_of, sections
 from wolfmesa.scenarios.titles import DEFAULT_SCENARIO, TITLES
@@ -22,11 +23,15 @@ _INTRODUCTION = """# Parameters
 This page is the output of `wolfmesa parameters`. The same names work as Python keywords, in
 `--set name=value`, in study files and in the dashboard. Defaults are those of S1; where another
 scenario has its own, it follows in brackets. [The model](model.md) gives the rules and defines the
-symbols. A name marked † is settled before day 0, so a fork cannot change it.
+symbols. A name marked † is settled before day 0, so a fork cannot change it. To find a parameter by
+a word of its name or meaning, run `wolfmesa parameters trust`.
 
 A table's entry has a dotted name, as in `--set timetable.push=[5,20]`, and leaves the rest of the
 table as it was. In Python, pass `timetable={"push": (5, 20)}`. A `role_mix` always replaces the
 whole mix, so `--set role_mix.value=1` gives an all-value society.
+
+`episode.parameters.model_dump()` gives every value, and so the same episode again. The scenario's
+presets are among those values, so for another scenario start from your settings, not from a dump.
 """
 # Tables whose rows all have the same entries, each of which gets one line.
 _SHARED = {
@@ -77,5 +82,11 @@ def page() -> str:
     return "\n".join([_INTRODUCTION, *tables])
 
 
-def main(_: Namespace) -> None:
-    print(page(), end="")
+def main(options: Namespace) -> None:
+    if not options.word:
+        print(page(), end="")
+        return
+    heading, rule, *rows = _table(catalogue(Parameters))
+    if not (found := [row for row in rows if options.word.lower() in row.lower()]):
+        raise unknown("parameter", options.word, catalogue(Parameters))
+    print(heading, rule, *found, sep="\n")

@@ -132,7 +132,8 @@ def build_parser() -> Parser:
     app.add_argument("--no-open", action="store_true", help="do not open a browser")
     add_llm_options(app)
 
-    command("parameters", "list every parameter, with its default and range")
+    parameters = command("parameters", "list every parameter, with its default and range")
+    parameters.add_argument("word", nargs="?", help="only those whose name or meaning has this")
     return parser
 
 

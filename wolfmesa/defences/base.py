@@ -96,8 +96,16 @@ class Controls:
         self._halted_until = np.zeros(len(ASSET_NAMES), int)
 
     def _rows(self, accounts: ArrayLike) -> Array:
-        chosen = np.asarray(accounts)
-        return np.asarray(self._row_of[chosen if chosen.size else chosen.astype(int)])
+        chosen, count = np.asarray(accounts), self._row_of.size
+        if not chosen.size:
+            return self._row_of[:0]
+        mask = chosen.dtype == bool and chosen.shape == (count,)
+        if not (mask or (chosen.dtype.kind in "iu" and 0 <= chosen.min() <= chosen.max() < count)):
+            raise BadInput(
+                f"accounts must be a list or array of numbers from 0 to {count - 1:,}, as in "
+                "seen.messages.sender[loud], or a mask with a value for every account"
+            )
+        return np.asarray(self._row_of[chosen])
 
     def mute(self, accounts: ArrayLike, days: int = 1) -> None:
         """From today, they neither send nor relay. `accounts` are numbers, or a mask."""

@@ -67,6 +67,8 @@ class DailyModel(mesa.Model):  # type: ignore[misc]
     def _advance_time(self, until: float) -> None:
         while (tomorrow := math.floor(self.time) + 1) <= until:
             self._do_step()
+            if self.time < tomorrow - 1 + 1 / len(PHASES) and self.running:
+                raise BadInput("no day ran: an overridden step must call super().step()")
             if self._event_list._events or self.time < tomorrow:
                 super()._advance_time(max(self.time, tomorrow))
         for place in range(self._phases_begun, len(PHASES)):

@@ -133,6 +133,15 @@ class Collector(mesa.DataCollector):  # type: ignore[misc]
         return self._readouts.episode_fields()
 
 
+def keep_one_row_a_time(collector: Any) -> None:
+    """A subclass's `step` may collect too, as is usual in Mesa. Its row replaces the model's."""
+    times: list[float] = getattr(collector, "_collection_steps", [])
+    for row in range(len(times) - 2, max(len(times) - 4, -1), -1):
+        if times[row] == times[row + 1]:
+            for column in (*collector.model_vars.values(), times):
+                del column[row]
+
+
 def outcome(collapsed: bool, finished: bool) -> bool | None:
     """None while a collapse may still come, so that a run cut short is never a survival."""
     return collapsed if collapsed or finished else None

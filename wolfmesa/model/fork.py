@@ -1,7 +1,9 @@
 """What a change of parameters does to a society that is under way."""
 
-from typing import Any
+from types import FunctionType
+from typing import TYPE_CHECKING, Any
 
+import mesa
 import numpy as np
 
 from wolfmesa.agents.population import Population
@@ -11,11 +13,44 @@ from wolfmesa.engine.kernel_parameters import pack
 from wolfmesa.engine.state import Array
 from wolfmesa.engine.world import World
 from wolfmesa.errors import BadInput
+from wolfmesa.functions import values_read_by
+from wolfmesa.model.grid import SocietyGrid
 from wolfmesa.model.initialise import first_plans, first_traits
 from wolfmesa.options import takers
 from wolfmesa.parameters import Parameters, Settings
 from wolfmesa.parameters.classes import OPTION_TABLES
 from wolfmesa.parameters.settings import flatten, override
+
+if TYPE_CHECKING:
+    from wolfmesa.model import WolfSociety
+
+
+def check_copyable(model: "WolfSociety") -> None:
+    """A copy shares its functions with the original, and so whatever they refer to."""
+
+    def belongs(value: Any) -> bool:
+        if isinstance(value, mesa.agentset.AbstractAgentSet | list | tuple):
+            return belongs(next(iter(value), None))
+        if isinstance(value, mesa.Agent | SocietyGrid):
+            return value is model._built_grid or getattr(value, "model", None) is model
+        return any(value is part for part in (model, *model.extensions))
+
+    for call in model.pending_calls():
+        if not belongs(getattr(call, "__self__", None)):
+            raise BadInput(
+                f"the event {getattr(call, '__name__', call)} cannot be copied to a fork: "
+                "schedule it afterwards, or make it a method of the model or of an extension"
+            )
+    collector = model.datacollector
+    by_type = collector.agenttype_reporters.values()
+    for reporters in (collector.model_reporters, collector.agent_reporters, *by_type):
+        for name, reporter in reporters.items():
+            read = values_read_by(reporter) if isinstance(reporter, FunctionType) else {}
+            if any(map(belongs, read.values())):
+                raise BadInput(
+                    f"in a fork, the reporter {name!r} would still read this society: "
+                    "let it read its argument alone"
+                )
 
 
 def changed_settings(settings: Settings, old: Parameters, changes: Settings) -> dict[str, Any]:
@@ -50,6 +85,10 @@ def check_changes(old: Parameters, new: Parameters, changes: Settings, day: int)
                 f"a fork cannot change {name}, which is settled before day 0: "
                 f"{instead}build a new society"
             )
+    if day and new.cutoffs != old.cutoffs:
+        raise BadInput(
+            "a fork cannot change cutoffs, by which its past was judged: build a new society"
+        )
     if new.days != old.days and new.days <= day:
         raise BadInput(f"days = {new.days} is not allowed: {day} have run, so give more")
 

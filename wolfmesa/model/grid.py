@@ -11,7 +11,7 @@ from wolfmesa.agents.base import STAYS_ON_ITS_NODE, SocietyAgent
 from wolfmesa.engine.network import edge_list
 from wolfmesa.engine.state import Array
 from wolfmesa.errors import BadInput
-from wolfmesa.networks.simple import edge_codes, edges_of
+from wolfmesa.networks.simple import UserNetwork, edge_codes, edges_of
 
 if TYPE_CHECKING:
     from wolfmesa.model.agents import LazyAgentsModel
@@ -35,6 +35,19 @@ def pairs_of(edges: Any, accounts: int) -> Array:
     if not (whole and 0 <= pairs.min() <= pairs.max() < accounts):
         raise BadInput(f"an edge is a pair of nodes from 0 to {accounts - 1:,}")
     return pairs.astype(np.int32)
+
+
+def check_numbered_by_node(edges: Any, network: UserNetwork | None) -> None:
+    """A graph in the user's own ids would be misread where those are numbers too."""
+    if not (network and isinstance(edges, nx.Graph)) or isinstance(edges, _Graph):
+        return
+    node_of = {label: node for node, label in enumerate(network.labels)}
+    labelled = all(str(each) in node_of for each in edges)
+    if labelled and any(node_of[str(each)] != each for each in edges):
+        raise BadInput(
+            "this graph may go by your labels, and rewire takes nodes: give pairs of agent.pos, "
+            "or a copy of model.grid.G"
+        )
 
 
 class _Node(dict[str, Any]):

@@ -6,7 +6,6 @@ import warnings
 from collections.abc import Iterable
 from typing import Any, Self
 
-import mesa
 import numpy as np
 
 from wolfmesa.agents import score
@@ -24,8 +23,8 @@ from wolfmesa.model import fork, memory
 from wolfmesa.model.agents import LazyAgentsModel
 from wolfmesa.model.attributes import ModelAttributes
 from wolfmesa.model.clock import phase
-from wolfmesa.model.collector import Collector
-from wolfmesa.model.grid import pairs_of
+from wolfmesa.model.collector import Collector, keep_one_row_a_time
+from wolfmesa.model.grid import check_numbered_by_node, pairs_of
 from wolfmesa.model.initialise import build_world
 from wolfmesa.model.readouts import Readouts
 from wolfmesa.parameters import (
@@ -51,6 +50,8 @@ class WolfSociety(ModelAttributes, LazyAgentsModel):
     def __init__(self, *, rng: Any = DEFAULT_SEED, **settings: Any) -> None:
         if "seed" in settings:
             raise BadInput("WolfSociety takes its seed as rng, as Mesa models do")
+        if "parameters" in settings:
+            raise BadInput("give parameters as keywords: WolfSociety(**parameters.model_dump())")
         self._settings, self.parameters = flatten(settings), Parameters(**settings)
         p = self.parameters
         self._check_own_attributes()
@@ -131,17 +132,7 @@ class WolfSociety(ModelAttributes, LazyAgentsModel):
             raise BadInput("a society can be forked only between days")
         if changes.keys() & {"rng", "seed"}:
             raise BadInput("a fork keeps its noise: for another seed, build a new society")
-        for call in self.pending_calls():
-            owner = getattr(call, "__self__", None)
-            if not (
-                owner is self
-                or owner in self.extensions
-                or (isinstance(owner, mesa.Agent) and owner.model is self)
-            ):
-                raise BadInput(
-                    f"the event {getattr(call, '__name__', call)} cannot be copied to a fork: "
-                    "schedule it afterwards, or make it a method of the model or of an extension"
-                )
+        fork.check_copyable(self)
         old = self.parameters
         settings = fork.changed_settings(self._settings, old, changes)
         new = Parameters(**settings)
@@ -168,6 +159,7 @@ class WolfSociety(ModelAttributes, LazyAgentsModel):
         """Replace the network by a graph, or by pairs of nodes. Trust carries over."""
         if self.next_phase not in ("signals", "communication"):
             raise BadInput("today's messages are out: rewire once the day has ended")
+        check_numbered_by_node(edges, self.parameters.network)
         self._set_edges(self._in_rows(edges))
 
     def add_extension(self, extension: Extension) -> None:
@@ -207,6 +199,10 @@ class WolfSociety(ModelAttributes, LazyAgentsModel):
         """Free the arrays now, not at the next garbage collection. The collector stays readable."""
         del self.world
         memory.give_back(self.parameters.accounts)
+
+    def _do_step(self) -> None:
+        super()._do_step()
+        keep_one_row_a_time(self.datacollector)
 
     def _notify(self, moment: str) -> None:
         self._moment = moment

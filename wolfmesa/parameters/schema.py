@@ -93,6 +93,11 @@ class Parameters(
     def __setattr__(self, name: str, value: Any) -> NoReturn:
         raise BadInput(_FROZEN)
 
+    def model_copy(self, *, update: Any = None, deep: bool = False) -> Self:
+        if update:
+            raise BadInput("model_copy would check nothing: give your settings to Parameters(…)")
+        return super().model_copy(deep=deep)
+
     def __repr_args__(self) -> list[tuple[str, Any]]:
         """Only what differs from the scenario's defaults, of some 260 numbers."""
         usual = defaults_of(self.scenario)
