@@ -32,7 +32,7 @@ class Estimate(NamedTuple):
         if not (draws.size and np.isfinite(observed)):
             return cls(observed if np.isfinite(observed) else np.nan, np.nan, np.nan, draws.size)
         low, high = np.percentile(draws, [2.5, 97.5]).tolist()
-        return cls(observed, low, high, draws.size)
+        return cls(observed, min(low, observed), max(high, observed), draws.size)
 
     def columns(self, name: str) -> dict[str, float]:
         return {name: self.estimate, f"{name}_low": self.low, f"{name}_high": self.high}
@@ -60,6 +60,8 @@ def tidy(episodes: pd.DataFrame, outcome: str) -> pd.DataFrame:
         raise BadInput("the table has an alpha outside 0 to 1: give shares, not percentages")
     if outcome == "collapsed" and not np.isin(values[~np.isnan(values)], (0, 1)).all():
         raise BadInput("the table's collapsed column must be true or false, or 1 or 0")
+    if outcome == "collapsed":
+        _require_one_outcome(episodes, values)
     order = np.lexsort((seed, alpha, n))
     order = order[~np.isnan(values[order])]
     if not order.size:
@@ -70,6 +72,20 @@ def tidy(episodes: pd.DataFrame, outcome: str) -> pd.DataFrame:
     return pd.DataFrame(
         {"n": n, "alpha": alpha, "k": k[order], "seed": seed, outcome: values[order]}
     )
+
+
+def _require_one_outcome(episodes: pd.DataFrame, collapsed: Array) -> None:
+    """A new `severity` must not be overruled by the `collapsed` that the old one gave."""
+    if "severity" not in episodes or "criterion" in episodes:
+        return
+    if "collapse_day" in episodes and (collapsed == episodes["collapse_day"].isna()).any():
+        return  # It is `collapsed` that is new.
+    severity = episodes["severity"].to_numpy(float, na_value=np.nan)
+    if (((collapsed == 1) & (severity < 1)) | ((collapsed == 0) & (severity >= 1))).any():
+        raise BadInput(
+            "the table's collapsed column is not its severity >= 1: drop the one that should not "
+            "decide, or use estimate.with_criterion"
+        )
 
 
 def _changes(column: Array) -> Array:
@@ -90,8 +106,7 @@ def resampled_means(
         values[place], present[place] = table[outcome], 1
         with np.errstate(invalid="ignore"):
             means = np.vstack([w @ values / (w @ present) for w in _weights(seeds.size, draws)])
-        if seeds.size < 2:
-            means[1:] = np.nan  # One seed says nothing about spread.
+        means[1:, present.sum(axis=0) < 2] = np.nan  # One seed says nothing about spread.
         cells = pd.DataFrame(
             {name: table[name].to_numpy()[opens_cell] for name in ("n", "alpha", "k")}
         )

@@ -8,12 +8,17 @@ import pandas as pd
 
 from wolfmesa.engine.state import Array
 from wolfmesa.estimate.bootstrap import DRAWS, Estimate, log_fit, resampled_means, tidy
+from wolfmesa.estimate.interval import grid_posterior, widened
+
+RESOLVED, COARSE, SHORT = "resolved", "grid too coarse", "grid too short"
+ABOVE, BELOW = "unresolved: above the grid", "unresolved: below the grid"
+_COARSE_RATIO = 1.35  # Of the two K that bracket the boundary.
+_ADDED_AT_A_TIME = 3
 
 
 class Exponent(NamedTuple):
-    nu: Estimate  # Over the draws that resolve at least three sizes, or both of two.
-    nu_all_sizes: Estimate  # Over the draws that resolve every size.
-    sizes: list[int]  # Those resolved in the data.
+    nu: Estimate
+    sizes: list[int]  # Those resolved in the data, from which the estimate comes.
     prefactor: float  # α_c = prefactor · N^(−ν)
 
     @property
@@ -25,7 +30,8 @@ class Exponent(NamedTuple):
 def with_threshold(episodes: pd.DataFrame, scale: float) -> pd.DataFrame:
     """The same episodes, with collapse recounted as a severity of at least `scale`."""
     severity = episodes["severity"]
-    return episodes.assign(collapsed=(severity >= scale).where(severity.notna()))
+    collapsed = (severity >= scale).where(severity.notna())
+    return episodes.assign(collapsed=collapsed, criterion=f"severity >= {scale}")
 
 
 def collapse_curves(episodes: pd.DataFrame) -> pd.DataFrame:
@@ -49,43 +55,82 @@ def crossing(alphas: Array, curves: Array, level: float = 0.5) -> Array:
 
 
 def boundary_draws(tables: list[pd.DataFrame], draws: int = DRAWS) -> list[pd.DataFrame]:
-    """Per table: a row a draw, a column a size."""
-    return [
-        pd.DataFrame(
-            {
-                n: crossing(size["alpha"].to_numpy(), p[:, size.index])
-                for n, size in cells.groupby("n")
-            }
-        )
-        for cells, p in resampled_means(tables, "collapsed", draws)
-    ]
+    """Per table: the estimates of α_c, then a row a draw, with a column a size."""
+    resampled = []
+    for rank, (cells, p) in enumerate(resampled_means(tables, "collapsed", draws)):
+        episodes = tidy(tables[rank], "collapsed")
+        sizes = {
+            n: _draws_of(n, size["alpha"].to_numpy(), p[:, size.index], episodes, rank)
+            for n, size in cells.groupby("n")
+        }
+        resampled.append(pd.DataFrame(sizes))
+    return resampled
+
+
+def _draws_of(n: int, alphas: Array, p: Array, episodes: pd.DataFrame, rank: int) -> Array:
+    p = np.where(np.isnan(p), p[0], p)
+    alpha_c = crossing(alphas, p)
+    # Two α may round to one K, whose episodes then count once.
+    distinct = episodes[episodes["n"] == n].drop_duplicates(["k", "seed"])
+    k, cell, counts = np.unique(distinct["k"], return_inverse=True, return_counts=True)
+    if counts.max() < 2:  # One seed says nothing about spread.
+        return np.append(alpha_c[0], np.full(len(p) - 1, np.nan))
+    collapses = np.bincount(cell, distinct["collapsed"]).astype(int)
+    posterior = grid_posterior(int(n), tuple(zip(k, counts, collapses, strict=True)))
+    k_c = np.where(np.isnan(alpha_c), np.where(p[:, 0] > 0.5, -np.inf, np.inf), n * alpha_c)
+    grid, rng = (n * alphas[0], n * alphas[-1]), np.random.default_rng([rank, int(n)])
+    seeds = distinct["seed"].nunique()
+    return np.append(alpha_c[0], widened(k_c[1:], grid, posterior, n, seeds, rng) / n)
 
 
 def boundaries(episodes: pd.DataFrame, draws: int = DRAWS) -> pd.DataFrame:
-    """A row a size. An unresolved boundary is NaN, and `status` says on which side it lies."""
+    """A row a size. `status` says what the grid lacks, and `add_k` which cells to run next.
+
+    An unresolved boundary is NaN.
+    """
     [resampled] = boundary_draws([episodes], draws)
     rows = []
     for n, curve in collapse_curves(episodes).groupby("n"):
         alpha_c = Estimate.of(resampled[n].to_numpy())
         k_c = Estimate.of(n * resampled[n].to_numpy())
         intervals = alpha_c.columns("alpha_c") | k_c.columns("k_c")
-        rows.append({"n": n} | intervals | _shape_of(curve) | {"draws": alpha_c.draws})
+        rows.append({"n": n} | intervals | _shape_of(curve, k_c) | {"draws": alpha_c.draws})
     return pd.DataFrame(rows).astype({"k_below": "Int64", "k_above": "Int64"})
 
 
-def _shape_of(curve: pd.DataFrame) -> dict[str, Any]:
+def _shape_of(curve: pd.DataFrame, k_c: Estimate) -> dict[str, Any]:
     alphas, p, k = (curve[name].to_numpy() for name in ("alpha", "p", "k"))
     early, half, late = (crossing(alphas, p[None], level)[0] for level in (0.1, 0.5, 0.9))
     resolved, first = np.isfinite(half), int((p >= 0.5).argmax())
-    side = "below" if p[0] > 0.5 else "above"
+    status, wanted = _what_the_grid_lacks(k, p, k_c)
     return {
-        "status": "resolved" if resolved else f"unresolved: {side} the grid",
+        "status": status,
+        "add_k": sorted({*np.clip(wanted, 0, curve["n"].iloc[0] - 1).tolist()} - {*k.tolist()}),
         "k_below": k[max(first - 1, 0)] if resolved else None,
         "k_above": k[first] if resolved else None,
         "second_crossing": bool(resolved and (p[first:] < 0.5).any()),
         "width": late - early,
         "logistic_midpoint": logistic_midpoint(curve) if resolved else np.nan,
     }
+
+
+def _what_the_grid_lacks(k: Array, p: Array, k_c: Estimate) -> tuple[str, Array]:
+    higher = np.ceil(max(k[-1], 1) * np.array([1.25, 1.5, 2])).astype(int)
+    lower = np.array([0, *(k[0] * np.array([0.25, 0.5, 0.75]))], int)
+    if p[0] > 0.5:
+        return BELOW, lower
+    if p.max() < 0.5:
+        return ABOVE, higher
+    first = int((p >= 0.5).argmax())
+    below, above = k[max(first - 1, 0)], k[first]
+    if above > max(below + 1, below * _COARSE_RATIO):
+        between = np.geomspace(below + 1, above + 1, _ADDED_AT_A_TIME + 2)[1:-1] - 1
+        return COARSE, between.round().astype(int)
+    if k_c.high > k[-1] and p[-1] < 1:
+        return SHORT, higher
+    if k_c.low < k[0] and p[0] > 0:
+        return SHORT, lower
+    return RESOLVED, k
 
 
 def logistic_midpoint(curve: pd.DataFrame) -> float:
@@ -107,18 +152,18 @@ def logistic_midpoint(curve: pd.DataFrame) -> float:
 
 
 def exponent_of(resampled: pd.DataFrame) -> Exponent:
-    """From boundaries with a row a draw, the observed one first, and a column a size."""
-    constant, slope = log_fit(resampled.to_numpy(), resampled.columns).T
-    resolved = (resampled > 0).sum(axis=1).to_numpy()
-    sizes = resampled.columns[resampled.iloc[0] > 0].tolist()
+    """From boundaries with a row a draw, the observed one first, and a column a size.
 
-    def over(least: int) -> Estimate:
-        counts = resolved >= least
-        counts[0] = True
-        return Estimate.of(np.where(counts, -slope, np.nan))
-
-    every = resampled.shape[1]
-    return Exponent(over(min(3, len(sizes))), over(every), sizes, float(np.exp(constant[0])))
+    The estimate leaves unresolved sizes out. The interval allows for them too.
+    """
+    alpha_c, n = resampled.to_numpy(), resampled.columns.to_numpy()
+    used = alpha_c[0] > 0
+    constant, slope = log_fit(np.where(used, alpha_c, np.nan), n).T
+    nu = Estimate.of(-slope)
+    if not used.all():
+        every = Estimate.of(-log_fit(alpha_c, n)[:, 1])
+        nu = nu._replace(low=min(nu.low, every.low), high=max(nu.high, every.high))
+    return Exponent(nu, n[used].tolist(), float(np.exp(constant[0])))
 
 
 def scaling_exponent(episodes: pd.DataFrame, draws: int = DRAWS) -> Exponent:

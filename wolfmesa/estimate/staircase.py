@@ -9,7 +9,7 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import ndtr
+from scipy.special import gammainc, ndtr
 
 from wolfmesa.engine.state import Array
 
@@ -18,6 +18,7 @@ _PROBITS = (np.arange(-_HALF, _HALF) + 0.5) * 0.08
 _P = ndtr(_PROBITS)
 _MEAN_STEPS = (0.04, 0.1, 0.25, 0.6, 1.5, 4.0)
 _LEVEL, _DIP, _JUMP = 0.3, 0.04, 0.002
+_STEADY_STEPS, _STEADINESS = (0.05, 0.08, 0.125, 0.2, 0.32, 0.5), 4  # Gamma means, and shape.
 _SLICES = 10  # Of the gap between two rungs.
 _PRIOR_OF_NO_CROSSING = 0.1
 
@@ -40,21 +41,24 @@ def ladder(n: int, precision: float, largest_alpha: float) -> Array:
 
 
 @cache
-def _chains() -> tuple[Array, Array, Array]:
+def _chains(steady: bool) -> tuple[Array, Array, Array]:
     """Per steepness: the walks up and down from the crossing, and where its step lands."""
-    rise = _PROBITS[None, :] - _PROBITS[:, None]
-    walks = []
+    rise, above = _PROBITS[None, :] - _PROBITS[:, None], _PROBITS[_HALF:]
+    walks, landings = [], []
     for mean in _MEAN_STEPS:
         climb, dip = _tail(rise, mean), _tail(-rise, mean / 2)
-        walk = _LEVEL * np.eye(_P.size) + (1 - _LEVEL - _DIP) * climb + _DIP * dip
-        walks.append((1 - _JUMP) * walk + _JUMP / _P.size)
-    upward = np.array(walks)
+        walks.append(_LEVEL * np.eye(_P.size) + (1 - _LEVEL - _DIP) * climb + _DIP * dip)
+        landings.append(np.exp(-above / mean))
+    for mean in _STEADY_STEPS if steady else ():
+        up_to = gammainc(_STEADINESS, _STEADINESS / mean * (rise + above[0]).clip(min=0))
+        walks.append(np.diff(up_to[:, :-1], prepend=0, append=1))
+        landings.append(1 - gammainc(_STEADINESS, _STEADINESS / mean * above))
+    upward = (1 - _JUMP) * np.array(walks) + _JUMP / _P.size
     # Below the first crossing the walk is the mirror image, but may not pass one half.
     downward = upward[:, ::-1, ::-1][:, :_HALF, :_HALF]
     downward = downward / downward.sum(axis=2, keepdims=True)
-    # The crossing step is exponential, so its two ends are independent, and mirror each other.
-    landing = np.exp(-_PROBITS[_HALF:] / np.array(_MEAN_STEPS)[:, None])
-    return upward, downward, landing / landing.sum(axis=1, keepdims=True)
+    # The two ends of the crossing step count as independent, as an exponential step's are.
+    return upward, downward, landings / np.sum(landings, axis=1, keepdims=True)
 
 
 @cache
@@ -86,11 +90,16 @@ def _towards_crossing(likelihood: Array, walk: Array) -> tuple[Array, Array]:
     return chances, np.log(scales).cumsum(axis=0)
 
 
-def crossing_posterior(rungs: Array, episodes: Array, collapses: Array) -> Posterior:
-    """`episodes` and `collapses` are counts per rung, each episode with a seed of its own."""
+def crossing_posterior(
+    rungs: Array, episodes: Array, collapses: Array, steady: bool = False
+) -> Posterior:
+    """`episodes` and `collapses` are counts per rung, each episode with a seed of its own.
+
+    With `steady`, the curve may also be one that climbs evenly, which a grid's cells can show.
+    """
     logs = np.outer(collapses, np.log(_P)) + np.outer(episodes - collapses, np.log1p(-_P))
     likelihood = np.exp(logs - logs.max(axis=1, keepdims=True)) + 1e-200
-    upward, downward, landing = _chains()
+    upward, downward, landing = _chains(steady)
     below, below_logs = _towards_crossing(likelihood[:, :_HALF], downward)
     above, above_logs = (each[::-1] for each in _towards_crossing(likelihood[::-1], upward))
 
