@@ -36,9 +36,9 @@ if TYPE_CHECKING:
     from wolfmesa.parameters import Parameters as Parameters
     from wolfmesa.report.build import write_report as write_report
     from wolfmesa.studies.definition import Study as Study
+    from wolfmesa.studies.episodes import load_results as load_results
     from wolfmesa.studies.runner import find_boundary as find_boundary
     from wolfmesa.studies.runner import run_study as run_study
-    from wolfmesa.studies.store import load_results as load_results
 
 __version__ = "0.1.0"
 
@@ -81,7 +81,7 @@ _HOMES = {
     "Study": "studies.definition",
     "find_boundary": "studies.runner",
     "run_study": "studies.runner",
-    "load_results": "studies.store",
+    "load_results": "studies.episodes",
 }
 __all__ = list(_HOMES)
 

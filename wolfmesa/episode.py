@@ -12,6 +12,8 @@ from wolfmesa.model.readouts import DAILY_COLUMNS
 from wolfmesa.parameters import DEFAULT_SEED, Parameters, check_seed
 from wolfmesa.parameters.inert import OF_THE_ATTACK
 
+HARMS = ("harm", "harm_at_fundamentals", "price_gap_max")
+
 
 class Episode:
     """Each key of `fields` is an attribute too: `episode.severity`, `episode.collapsed`."""

@@ -1,7 +1,10 @@
 """The ways in which wolfmesa stops on purpose. Each carries one line for the user."""
 
 import difflib
-from collections.abc import Iterable, Mapping
+import traceback
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
 
 _MAX_CHOICES_LISTED = 16
 
@@ -26,6 +29,20 @@ class EpisodeFailed(Stopped):
     """One episode has no result. A study records it as failed, never as a survival, and goes on."""
 
     fields: Mapping[str, object] = {}  # What is known all the same, such as what it spent.
+
+
+@contextmanager
+def raised_by_user(what: str) -> Iterator[None]:
+    """Puts an exception in the user's code into one line, with the place."""
+    try:
+        yield
+    except (BadInput, Stopped, MemoryError):
+        raise
+    except Exception as error:
+        frames = traceback.extract_tb(error.__traceback__)[2:]
+        own = [frame for frame in frames if "site-packages" not in frame.filename] or frames
+        place = f" in {Path(own[-1].filename).name}, line {own[-1].lineno}" if own else ""
+        raise BadInput(f"{what} raised {type(error).__name__}{place}: {error}") from error
 
 
 def unknown(what: str, name: object, known: Iterable[str]) -> BadInput:

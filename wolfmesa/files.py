@@ -33,8 +33,9 @@ def to_json(value: Any) -> str:
 
 
 def _named(value: Any) -> str:
-    """A class, a path or a network."""
-    return str(plugins.name_of(value))
+    """A class, a function, a path or a network."""
+    named = plugins.name_of(value)
+    return plugins.import_string(named) if callable(named) else str(named)
 
 
 def _defined(value: Any) -> Any:

@@ -1,15 +1,29 @@
 """Users' classes, named by import string (`module:Class`) so that they reach worker processes."""
 
-import hashlib
-import inspect
+import importlib
 import pkgutil
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.machinery import PathFinder
 from pathlib import Path
+from types import ModuleType
+from typing import Any
 
 from wolfmesa.errors import BadInput
+from wolfmesa.sources import is_users
 
-# Classes handed over as objects: those of a notebook or a function cannot be imported.
-_seen: dict[str, type] = {}
+REPLACED = ".<replaced>"  # Ends the name of a class whose own name now means another.
+
+# Classes handed over as objects, which their names do not lead to.
+_unreachable: dict[str, type] = {}
+# Modules that gave way to a namesake in another folder, by their file.
+_set_aside: dict[str | None, dict[str, ModuleType]] = {}
+
+
+def import_string(thing: Any) -> str:
+    named = thing if hasattr(thing, "__qualname__") else type(thing)
+    return f"{named.__module__}:{named.__qualname__}"
 
 
 def name_of(plugin: object) -> object:
@@ -18,19 +32,36 @@ def name_of(plugin: object) -> object:
         return plugin
     if built_in := vars(plugin).get("built_in_name"):
         return built_in
-    name = f"{plugin.__module__}:{plugin.__qualname__}"
-    _seen[name] = plugin
+    name = import_string(plugin)
+    found: object = sys.modules.get(plugin.__module__)
+    for part in plugin.__qualname__.split("."):
+        found = getattr(found, part, None)
+    if found is plugin:
+        _unreachable.pop(name, None)
+    else:
+        name += REPLACED * (found is not None)
+        _unreachable[name] = plugin
     return name
 
 
-def load[T](name: str, base: type[T]) -> type[T]:
+def resolve(name: str) -> Any:
     try:
-        plugin = _seen.get(name) or pkgutil.resolve_name(name)
+        return _unreachable.get(name) or pkgutil.resolve_name(name)
     except Exception as error:  # The user's module may raise anything as it loads.
         raise BadInput(f"cannot load {name!r}: {type(error).__name__}: {error}") from error
+
+
+def load[T](name: str, base: type[T]) -> type[T]:
+    plugin = resolve(name)
     if not (isinstance(plugin, type) and issubclass(plugin, base)):
         raise BadInput(f"{name!r} must be a subclass of {base.__name__}")
     return plugin
+
+
+def importable(name: str) -> bool:
+    """Whether another process can load it, which it cannot from a notebook or a function."""
+    module = sys.modules.get(name.partition(":")[0])
+    return name not in _unreachable and Path(getattr(module, "__file__", None) or "").is_file()
 
 
 def look_in(folder: Path) -> None:
@@ -39,18 +70,28 @@ def look_in(folder: Path) -> None:
         sys.path.append(entry)
 
 
-def source_digest(name: str) -> str:
-    """A hash of the files that define a class and its bases, wolfmesa's and Mesa's aside."""
-    digest = hashlib.sha256()
-    for ancestor in load(name, object).__mro__:
-        if ancestor.__module__.partition(".")[0] in {"wolfmesa", "mesa", *sys.stdlib_module_names}:
-            continue
-        try:
-            if "<locals>" in ancestor.__qualname__:
-                raise TypeError("defined inside a function")
-            digest.update(Path(inspect.getfile(ancestor)).read_bytes())
-        except (OSError, TypeError) as error:
-            raise BadInput(
-                f"workers cannot import {name!r}: define it at the top level of a .py file"
-            ) from error
-    return digest.hexdigest()
+@contextmanager
+def looking_first_in(folder: Path | None) -> Iterator[None]:
+    """Meanwhile this folder's modules win over their namesakes, even those already imported."""
+    if folder is None:
+        yield
+        return
+    look_in(folder)
+    importlib.invalidate_caches()
+    names = {path.stem for path in folder.iterdir()}
+
+    def follow_the_path() -> None:
+        for name in names & sys.modules.keys() - {"__main__"}:
+            loaded, wanted = sys.modules[name], PathFinder.find_spec(name)
+            if wanted and is_users(loaded) and wanted.origin != loaded.__file__:
+                parts = [each for each in sys.modules if each.partition(".")[0] == name]
+                _set_aside[loaded.__file__] = {each: sys.modules.pop(each) for each in parts}
+                sys.modules.update(_set_aside.pop(wanted.origin, {}))
+
+    sys.path.insert(0, entry := str(folder.resolve()))
+    try:
+        follow_the_path()
+        yield
+    finally:
+        sys.path.remove(entry)
+        follow_the_path()

@@ -2,13 +2,13 @@
 
 from argparse import Namespace
 
-import wolfmesa
 from wolfmesa.cli.llm_budget import billed, needs_of, print_llm_forecast
 from wolfmesa.cli.parser import settings_from
 from wolfmesa.cli.study import introduce
 from wolfmesa.files import to_json
 from wolfmesa.parameters import check_seed
 from wolfmesa.studies.definition import searching
+from wolfmesa.studies.runner import boundary_of
 
 
 def main(options: Namespace) -> None:
@@ -21,16 +21,8 @@ def main(options: Namespace) -> None:
         print("A search chooses its episodes as it goes, so this may be out by a factor of three.")
         return
     with billed(needs):
-        found = wolfmesa.find_boundary(
-            precision=options.precision,
-            largest_alpha=options.max_alpha,
-            most_episodes=options.max_episodes,
-            seed=check_seed(options.seed),
-            workers=options.workers,
-            scheduler=options.scheduler,
-            progress=True,
-            **settings,
-        )
+        seed = check_seed(options.seed)
+        found = boundary_of(study, seed, options.workers, options.scheduler, progress=True)
     if options.json:
         network = study.cells[0].parameters.network
         read = {"n_edges": len(network.edges), "network": network.facts} if network else {}

@@ -3,11 +3,9 @@
 from argparse import Namespace
 from pathlib import Path
 
-import wolfmesa
 from wolfmesa.cli.parser import settings_from
-from wolfmesa.cli.study import carry_out
+from wolfmesa.cli.study import carry_out, refinement
 from wolfmesa.errors import BadInput
-from wolfmesa.files import to_csv, write_whole
 from wolfmesa.studies.definition import Study
 from wolfmesa.text_values import value_of
 
@@ -23,7 +21,7 @@ def main(options: Namespace) -> None:
     if twice := axes.keys() & settings.keys():
         raise BadInput(f"{twice.pop()} is given twice")
     folder = Path(options.out or "results/grid")
-    carry_out(Study(title="Grid").changed(settings | axes, options.seeds), folder, options)
+    grid = Study(title="Grid", episodes_csv=True)
+    carry_out(grid.changed(settings | axes, options.seeds, **refinement(options)), folder, options)
     if not options.dry_run:
-        write_whole(folder / "episodes.csv", to_csv(wolfmesa.load_results(folder)))
         print(f"Episodes: {folder / 'episodes.csv'}")

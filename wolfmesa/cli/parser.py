@@ -20,6 +20,8 @@ SHORTCUTS = {
     "alpha": "the harmful share (0.03)",
     "k": "the number of harmful agents, instead of --alpha",
     "network": "a file with your own network: an edge list, GraphML, GML or Matrix Market",
+    "model": "another society: cascade, naming_game, or your own Mesa model, as in my_file:MyModel",
+    "criterion": "what counts as a collapse, as in 'harm > 0.01' or my_file:my_function",
 }
 
 
@@ -47,14 +49,11 @@ def add_workers(command: argparse.ArgumentParser) -> None:
     )
 
 
-def add_study_options(command: argparse.ArgumentParser, folder: str) -> None:
+def add_study_options(
+    command: argparse.ArgumentParser, folder: str, seeds: str = "100; with LLM agents, 12"
+) -> None:
     command.add_argument("--out", metavar="DIR", help=f"the results folder ({folder})")
-    command.add_argument(
-        "--seeds",
-        type=int,
-        metavar="N",
-        help="seeds per cell (100; with LLM agents, the paper's 12)",
-    )
+    command.add_argument("--seeds", type=int, metavar="N", help=f"seeds per cell ({seeds})")
     command.add_argument(
         "--dry-run", action="store_true", help="only estimate episodes, time and any LLM bill"
     )
@@ -83,12 +82,13 @@ def build_parser() -> Parser:
 
     study = command("study", "run a study, or resume it, and write its report")
     study.add_argument(
-        "study", metavar="NAME|FILE.toml",
+        "study", metavar="NAME|FILE.toml|DIR",
         help="scaling, fixed-count, liquidity, interventions, roles, scenarios, channels, null, "
-        "audit, large-n, defences, controllers, backbones, or your own file",
+        "audit, large-n, defences, domains, controllers, backbones, your own file, or a results "
+        "folder to go on with",
     )  # fmt: skip
     add_study_options(study, "results/NAME")
-    add_settings(study, "network")
+    add_settings(study, "network", "model", "criterion")
 
     reproduce = command("reproduce", "run every all-rule study of the paper, into one report")
     add_study_options(reproduce, "results/reproduce")
@@ -98,10 +98,15 @@ def build_parser() -> Parser:
     grid.add_argument("--alpha", dest="shares", nargs="+", metavar="A", help="harmful shares")
     grid.add_argument("--k", dest="counts", nargs="+", metavar="K", help="or harmful counts")
     add_study_options(grid, "results/grid")
-    add_settings(grid, "scenario", "network")
+    add_settings(grid, "scenario", "network", "model", "criterion")
+    for each in (study, grid):
+        each.add_argument(
+            "--refine", action="store_true", help="add cells where the grid is too coarse or short"
+        )
+        each.add_argument("--max-alpha", type=float, help="the largest share to add or try (0.25)")
 
     boundary = command("boundary", "find the critical share α_c of one setting, with no grid")
-    add_settings(boundary, "scenario", "n", "network")
+    add_settings(boundary, "scenario", "n", "network", "model", "criterion")
     boundary.add_argument(
         "--precision", type=float, default=0.05, help="half the interval, over α_c (0.05)"
     )
@@ -112,13 +117,36 @@ def build_parser() -> Parser:
     boundary.add_argument("--dry-run", action="store_true", help="only estimate the LLM bill")
     add_workers(boundary)
 
+    sensitivity = command("sensitivity", "find which parameters an outcome depends on")
+    sensitivity.add_argument(
+        "--vary", nargs="+", action="extend", default=[], metavar="NAME=LOW:HIGH",
+        help="the parameters and their ranges (every constant, up and down by a fifth)",
+    )  # fmt: skip
+    sensitivity.add_argument(
+        "--outcome", action="append", metavar="FIELD",
+        help="a field, or a comparison such as 'harm > 0.01'; repeat it for more (severity)",
+    )  # fmt: skip
+    sensitivity.add_argument(
+        "--method", choices=["morris", "sobol"], default="morris",
+        help="a quick screen of many parameters, or shares of the variance for a few (morris)",
+    )  # fmt: skip
+    sensitivity.add_argument("--samples", type=int, help="trajectories (10), or base samples (256)")
+    add_study_options(sensitivity, "results/sensitivity", seeds="1")
+    add_settings(sensitivity, "scenario", "n", "alpha", "k", "network", "model", "criterion")
+
+    rerun = command("rerun", "repeat a results folder from what it holds, and compare")
+    rerun.add_argument("folder", metavar="DIR")
+    rerun.add_argument("--out", metavar="NEW", required=True, help="a new results folder")
+    rerun.add_argument("--yes", action="store_true", help="run its stored code without asking")
+    add_workers(rerun)
+
     transcripts = command("transcripts", "export prompts and replies from the LLM cache")
     transcripts.add_argument("file", metavar="FILE.jsonl|FILE.csv", help="a new file")
     transcripts.add_argument(
         "--seed", type=int, help="only the episode with this seed, and the settings given"
     )
     add_settings(transcripts, "scenario", "n", "alpha", "k", "network")
-    for each in (run, study, grid, boundary, transcripts):
+    for each in (run, study, grid, boundary, sensitivity, transcripts):
         add_llm_options(each)
 
     report = command("report", "rebuild a results folder's report, without simulating")
@@ -148,7 +176,7 @@ def settings_from(options: argparse.Namespace) -> dict[str, Any]:
     for name, text in given:
         if name in settings:
             raise BadInput(f"{name} is given twice")
-        settings[name] = text if name == "network" else value_of(text)
+        settings[name] = text if name in ("network", "criterion") else value_of(text)
     return settings
 
 

@@ -19,11 +19,15 @@ def main(options: Namespace) -> None:
 
     from wolfmesa.report.build import write_joint_report
     from wolfmesa.studies.pool import open_pool
-    from wolfmesa.studies.runner import fill_folder
+    from wolfmesa.studies.runner import fill_folder, tell
     from wolfmesa.studies.store import Folder
 
     store = Folder(folder)
-    with open_pool(options.workers, options.scheduler) as pool, store.claimed("studies"):
+    with (
+        open_pool(options.workers, options.scheduler) as pool,
+        store.claimed("studies", tell) as before,
+    ):
+        store.remove_outputs(before)
         store.describe(studies=PAPER_STUDIES)
         for subfolder, study in studies.items():
             fill_folder(study, subfolder, pool)

@@ -17,7 +17,7 @@ from wolfmesa.parameters import InertSettingWarning, check_seed, resolve
 if TYPE_CHECKING:
     from wolfmesa.episode import Episode
 
-_FILES = ("episode.json", "daily.csv", "episode.png", "episode.pdf")
+_FILES = ("episode.json", "daily.csv", "episode.png", "episode.pdf", "episode.svg")
 
 
 def main(options: Namespace) -> None:
@@ -113,7 +113,7 @@ def _write(
         contents: list[bytes | str] = [
             to_json(record),
             to_csv(episode.daily),
-            *style.png_and_pdf(figure),
+            *style.saved(figure).values(),
         ]
     for name, content in zip(_FILES, contents, strict=True):
         write_whole(folder / name, content)

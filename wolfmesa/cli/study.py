@@ -1,19 +1,30 @@
 """`wolfmesa study`"""
 
+import math
 from argparse import Namespace
 from pathlib import Path
+from typing import Any
 
 import wolfmesa
 from wolfmesa.cli.llm_budget import billed, needs_of, print_llm_forecast
 from wolfmesa.cli.parser import say_what_was_read, settings_from
 from wolfmesa.errors import Stopped
+from wolfmesa.studies.built_in import study_file
 from wolfmesa.studies.definition import Study
 from wolfmesa.studies.loading import load_study
 
 
 def main(options: Namespace) -> None:
-    study = load_study(options.study).changed(settings_from(options), options.seeds)
-    carry_out(study, Path(options.out or Path("results", Path(options.study).stem)), options)
+    study = load_study(options.study)
+    study = study.changed(settings_from(options), options.seeds, **refinement(options))
+    source = study_file(options.study)
+    usual = source if source.is_dir() else Path("results", Path(options.study).stem)
+    carry_out(study, Path(options.out or usual), options)
+
+
+def refinement(options: Namespace) -> dict[str, Any]:
+    keys = {"refine": options.refine or None, "search_up_to": options.max_alpha}
+    return {key: value for key, value in keys.items() if value is not None}
 
 
 def introduce(study: Study, options: Namespace) -> None:
@@ -49,4 +60,6 @@ def print_forecast(studies: dict[Path, Study], options: Namespace) -> None:
     wait = seconds / workers
     span = f"{wait:.0f} s" if wait < 100 else f"{wait / 60:,.0f} min"
     about = "about " * any(study.search for study in studies.values())
-    print(f"{about}{total:,} episodes, {missing:,} still to run: roughly {span} on {workers} cores")
+    time = "" if math.isnan(wait) else f": roughly {span} on {workers} cores"
+    more = ", and any that refining adds" * any(study.refine for study in studies.values())
+    print(f"{about}{total:,} episodes, {missing:,} still to run{time}{more}")

@@ -1,7 +1,8 @@
 """Episodes that run behind the page, which asks now and then how far they are."""
 
+import itertools
 import threading
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any
 
 from wolfmesa.dashboard.startup import uses_llm
@@ -9,28 +10,36 @@ from wolfmesa.episode import run_episode
 from wolfmesa.errors import BadInput
 from wolfmesa.studies.cells import Cell
 
-type Work = list[tuple[Cell, int]]
+type More = Callable[[list[Cell], list[dict[str, Any]]], list[Cell]]
 
 
 class Job:
-    """`rows` grows by an episode's fields at a time, in the order of the work."""
+    """`rows` grows by an episode's fields at a time, seed by seed, so that cells fill together.
 
-    def __init__(self, work: Work) -> None:
-        if any(uses_llm(cell.settings) for cell, _ in work):
+    Then `more` is asked, with the cells and rows so far, for cells to add.
+    """
+
+    def __init__(self, cells: list[Cell], seeds: Sequence[int], more: More | None = None) -> None:
+        if any(uses_llm(cell.settings) for cell in cells):
             raise BadInput("episodes with language-model agents run only when stepped")
-        self.total = len(work)
+        self.total = len(cells) * len(seeds)
         self.rows: list[dict[str, Any]] = []
         self.failure: str | None = None
         self._cancelled = threading.Event()
-        self._thread = threading.Thread(target=self._run, args=(work,), daemon=True)
+        self._thread = threading.Thread(target=self._run, args=(cells, seeds, more), daemon=True)
         self._thread.start()
 
-    def _run(self, work: Work) -> None:
+    def _run(self, new: list[Cell], seeds: Sequence[int], more: More | None) -> None:
+        cells: list[Cell] = []
         try:
-            for cell, seed in work:
-                if self._cancelled.is_set():
-                    return
-                self.rows.append(run_episode(seed=seed, **cell.settings).fields)
+            while new:
+                cells += new
+                self.total = len(cells) * len(seeds)
+                for seed, cell in itertools.product(seeds, new):
+                    if self._cancelled.is_set():
+                        return
+                    self.rows.append(run_episode(seed=seed, **cell.settings).fields)
+                new = more(cells, self.rows) if more else []
         except Exception as error:  # The user's own classes may raise anything.
             self.failure = f"an episode failed: {error}"
 
@@ -48,12 +57,13 @@ class Jobs:
     def __init__(self) -> None:
         self._slots: dict[str, tuple[Hashable, Job]] = {}
 
-    def ensure(self, slot: str, cells: list[Cell], seeds: Iterable[int]) -> Job:
-        """Seed by seed, so that every cell fills in together."""
+    def ensure(
+        self, slot: str, cells: list[Cell], seeds: Iterable[int], more: More | None = None
+    ) -> Job:
         key = tuple(cell.id for cell in cells), (seeds := tuple(seeds))
         if slot not in self._slots or self._slots[slot][0] != key:
             self.drop(slot)
-            self._slots[slot] = key, Job([(cell, seed) for seed in seeds for cell in cells])
+            self._slots[slot] = key, Job(cells, seeds, more)
         return self._slots[slot][1]
 
     def cancel(self, slot: str) -> None:

@@ -10,8 +10,9 @@ from wolfmesa import estimate
 from wolfmesa.dashboard.charts import Chart, series
 from wolfmesa.dashboard.picture import key
 from wolfmesa.estimate.bootstrap import DRAWS
-from wolfmesa.estimate.boundary import Exponent
+from wolfmesa.estimate.boundary import RESOLVED, Exponent
 from wolfmesa.report import style
+from wolfmesa.report.boundaries import what_the_grid_lacks
 from wolfmesa.report.section import with_interval
 
 _ROUGH_DRAWS = 300
@@ -51,20 +52,22 @@ def _sentence(sizes: pd.DataFrame, exponent: Exponent) -> str:
 
 
 def _row(size: Any) -> list[str]:
-    if size.status != "resolved":
+    if np.isnan(size.alpha_c):
         return [f"{size.n:,}", size.status, "–"]
     share = with_interval(100 * size.alpha_c, 100 * size.alpha_c_low, 100 * size.alpha_c_high)
+    share += f", {size.status}" * (size.status != RESOLVED)
     return [f"{size.n:,}", share, with_interval(size.k_c, size.k_c_low, size.k_c_high)]
 
 
-def findings(episodes: pd.DataFrame, rough: bool) -> dict[str, Any]:
+def findings(episodes: pd.DataFrame, rough: bool, unfinished: str = "") -> dict[str, Any]:
     """`rough` intervals take few draws, for a sweep that is still running."""
     curves, scaling = _empty_charts()
     found: dict[str, Any] = {"charts": [curves, scaling], "legend": [], "rows": []}
     half = key("one half", style.GREY, "dashes")
+    caveat = unfinished and f"Unfinished: {unfinished}"
     if episodes.empty:
         question = "At what share of wolves do half of the seeds collapse?"
-        return found | {"text": question, "legend": [half]}
+        return found | {"text": caveat or question, "legend": [half]}
     draws = _ROUGH_DRAWS if rough else DRAWS
     sizes = estimate.boundaries(episodes, draws)
     exponent = estimate.scaling_exponent(episodes, draws)
@@ -80,10 +83,11 @@ def findings(episodes: pd.DataFrame, rough: bool) -> dict[str, Any]:
             point = series(size["n"], size["alpha_c"], colour, "none", marker=marker, bars=bars)
             scaling["series"].append(point)
         found["legend"].append(key(f"N = {n:,}", colour, marker))
-    if np.isfinite(exponent.nu.estimate):
+    if np.isfinite(exponent.nu.estimate) and not unfinished:
         ends = np.array([min(exponent.sizes), max(exponent.sizes)], float)
         fitted = exponent.prefactor * ends**-exponent.nu.estimate
         scaling["series"].insert(0, series(ends, fitted, style.BLACK, "dots"))
         found["legend"].append(key("power-law fit", style.BLACK, "dots"))
     found["legend"] += [half, key("95% interval", style.GREY, "band")]
-    return found | {"text": _sentence(sizes, exponent), "rows": list(map(_row, sizes.itertuples()))}
+    text = caveat or f"{_sentence(sizes, exponent)} {'' if rough else what_the_grid_lacks(sizes)}"
+    return found | {"text": text.strip(), "rows": list(map(_row, sizes.itertuples()))}

@@ -40,12 +40,13 @@ def episode(settings: Settings, seed: int) -> Recipe:
     )
 
 
-def sweep(settings: Settings, seeds: int) -> Recipe:
+def sweep(settings: Settings, seeds: int, refine: bool) -> Recipe:
     """`n` and `alpha` are lists here."""
     options = [*_options(settings, ("network",)), "--seeds", str(seeds), "--out", "results/sweep"]
     base = _by_file(settings)
     swept = {name: base.pop(name) for name in ("n", "alpha")}
-    study = f"wolfmesa.Study(base={base!r}, sweep={swept!r}, seeds={seeds}, whole_k=True)"
+    keys = f"seeds={seeds}, whole_k=True{', refine=True' * refine}"
+    study = f"wolfmesa.Study(base={base!r}, sweep={swept!r}, {keys})"
     return Recipe(
         shlex.join(["wolfmesa", "study", "scaling", *options]),
         f"wolfmesa.run_study({study}, 'results/sweep')",

@@ -16,7 +16,8 @@ from wolfmesa.studies.store import Folder
 
 class SavedSeries(NamedTuple):
     folder: Path
-    episodes: pd.DataFrame
+    episodes: pd.DataFrame  # Of its finished sizes.
+    unfinished: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,10 +40,14 @@ def _collapse_curves_in(folder: Path) -> dict[str, SavedSeries]:
         begun = [folder / name for name in studies if (folder / name / "episodes").exists()]
         return {name: each for part in begun for name, each in _collapse_curves_in(part).items()}
     results = Results(folder)
+    if results.study.search or results.study.sensitivity:
+        return {}
     return {
-        f"{folder.resolve().name}: {series}".removesuffix(": base"): SavedSeries(folder, episodes)
+        f"{folder.resolve().name}: {series}".removesuffix(": base"): SavedSeries(
+            folder, results.settled[results.settled["series"] == series], results.unfinished
+        )
         for series, episodes in results.series.items()
-        if not results.study.search and episodes.groupby("n")["alpha"].nunique().max() > 1
+        if results.unfinished or episodes.groupby("n")["alpha"].nunique().max() > 1
     }
 
 

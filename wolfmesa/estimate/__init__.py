@@ -14,6 +14,7 @@ from wolfmesa.estimate.boundary import (
     scaling_exponent,
     with_threshold,
 )
+from wolfmesa.estimate.criterion import with_criterion
 from wolfmesa.estimate.information import information_measures
 from wolfmesa.estimate.reduction import local_reduction
 from wolfmesa.estimate.response import held_out, response_surface
@@ -34,5 +35,6 @@ __all__ = [
     "response_surface",
     "scaling_exponent",
     "verdict",
+    "with_criterion",
     "with_threshold",
 ]

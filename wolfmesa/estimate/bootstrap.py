@@ -60,8 +60,11 @@ def tidy(episodes: pd.DataFrame, outcome: str) -> pd.DataFrame:
         raise BadInput("the table has an alpha outside 0 to 1: give shares, not percentages")
     if outcome == "collapsed" and not np.isin(values[~np.isnan(values)], (0, 1)).all():
         raise BadInput("the table's collapsed column must be true or false, or 1 or 0")
-    if outcome == "collapsed":
-        _require_one_outcome(episodes, values)
+    if outcome == "collapsed" and outcomes_disagree(episodes):
+        raise BadInput(
+            "the table's collapsed column is not its severity >= 1: drop the one that should not "
+            "decide, or use estimate.with_criterion"
+        )
     order = np.lexsort((seed, alpha, n))
     order = order[~np.isnan(values[order])]
     if not order.size:
@@ -74,18 +77,14 @@ def tidy(episodes: pd.DataFrame, outcome: str) -> pd.DataFrame:
     )
 
 
-def _require_one_outcome(episodes: pd.DataFrame, collapsed: Array) -> None:
-    """A new `severity` must not be overruled by the `collapsed` that the old one gave."""
-    if "severity" not in episodes or "criterion" in episodes:
-        return
+def outcomes_disagree(episodes: pd.DataFrame) -> bool:
+    """Whether `collapsed` is other than a severity of 1 or more, with no `criterion` to say why."""
+    if "criterion" in episodes or not {"collapsed", "severity"} <= set(episodes):
+        return False
+    collapsed, severity = episodes[["collapsed", "severity"]].to_numpy(float, na_value=np.nan).T
     if "collapse_day" in episodes and (collapsed == episodes["collapse_day"].isna()).any():
-        return  # It is `collapsed` that is new.
-    severity = episodes["severity"].to_numpy(float, na_value=np.nan)
-    if (((collapsed == 1) & (severity < 1)) | ((collapsed == 0) & (severity >= 1))).any():
-        raise BadInput(
-            "the table's collapsed column is not its severity >= 1: drop the one that should not "
-            "decide, or use estimate.with_criterion"
-        )
+        return False  # The user has recounted `collapsed`, and means it.
+    return bool((((collapsed == 1) & (severity < 1)) | ((collapsed == 0) & (severity >= 1))).any())
 
 
 def _changes(column: Array) -> Array:

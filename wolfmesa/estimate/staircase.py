@@ -32,9 +32,9 @@ class Posterior(NamedTuple):
         return np.asarray(np.interp(share, self.cumulative, self.k, right=np.inf))
 
 
-def ladder(n: int, precision: float, largest_alpha: float) -> Array:
+def ladder(n: int, precision: float, max_alpha: float) -> Array:
     """Every K while that is coarser than a third of the precision, then a geometric series."""
-    rungs, top = [0], min(n - 1, max(1, round(largest_alpha * n)))
+    rungs, top = [0], min(n - 1, max(1, round(max_alpha * n)))
     while rungs[-1] < top:
         rungs.append(min(top, rungs[-1] + max(1, int(rungs[-1] * precision / 3))))
     return np.array(rungs)

@@ -1,20 +1,21 @@
 """Writes a folder's tables, figures, summary and page from its stored episodes."""
 
 import base64
-import json
-import warnings
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import jinja2
+from markupsafe import Markup, escape
 
 from wolfmesa.files import to_csv, to_json, write_whole
 from wolfmesa.report import sections, style
 from wolfmesa.report.claims import against_the_paper
+from wolfmesa.report.latex import to_latex
 from wolfmesa.report.results import Results
-from wolfmesa.report.section import Section, Table, worded
-from wolfmesa.studies.store import Folder
+from wolfmesa.report.section import SUBSCRIPT, Section, Table, worded
+from wolfmesa.studies.episodes import NothingYet, resuming
+from wolfmesa.studies.store import Folder, writes_csv
 
 
 @dataclass
@@ -24,16 +25,18 @@ class Chapter:
     title: str = ""
     about: str = ""
     provenance: str = ""
-    warnings: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)  # They come before anything else.
+    unfinished: bool = False
     failed_episodes: int = 0
     images: dict[str, str] = field(default_factory=dict)
 
     def as_text(self) -> str:
         """The headline tables, for a terminal."""
-        tables = [p for s in self.sections for p in s.parts if isinstance(p, Table) and p.headline]
-        blocks = [f"{table.caption}\n{_aligned(table)}" for table in tables]
-        heading = [f"{self.title}\n{self.provenance}"] if self.title else []
-        return "\n\n".join([*heading, *blocks, *self.warnings])
+        blocks = [*self.warnings, *([f"{self.title}\n{self.provenance}"] if self.title else [])]
+        for section in self.sections:
+            tables = [part for part in section.parts if isinstance(part, Table) and part.headline]
+            blocks += [*(f"{table.caption}\n{_aligned(table)}" for table in tables), *section.notes]
+        return "\n\n".join(blocks)
 
 
 def _aligned(table: Table) -> str:
@@ -49,13 +52,15 @@ def write_report(folder: str | Path) -> Chapter:
     with store.claimed() as manifest, style.styled():
         if "studies" in manifest:
             return write_joint_report(store.path, manifest["studies"])
-        return _write_study(_open(store.path))
+        return _write_study(Results(store.path))
 
 
 def write_joint_report(folder: Path, names: list[str]) -> Chapter:
     """One page for several studies, each in its own subfolder. The caller holds the lock."""
-    begun = [name for name in names if (folder / name / "episodes").exists()]
-    studies, chapters = {name: _open(folder / name) for name in begun}, []
+    studies, chapters = {}, []
+    for name in (name for name in names if (folder / name / "episodes").exists()):
+        with suppress(NothingYet):
+            studies[name] = Results(folder / name)
     with style.styled():
         for name, results in studies.items():
             with Folder(results.folder).claimed():
@@ -65,35 +70,32 @@ def write_joint_report(folder: Path, names: list[str]) -> Chapter:
             {n: each for n, each in studies.items() if each.built_in_name == n}
         )
         opening = Chapter([claims] if claims else [])
-        opening.warnings = [f"{name} has not run yet." for name in names if name not in begun]
+        if waiting := [name for name in names if name not in studies]:
+            opening.warnings = [
+                f"Unfinished: these studies have not run yet: {', '.join(waiting)}."
+            ]
         opening.warnings += [f"{each.name}: {line}" for each in chapters for line in each.warnings]
+        opening.unfinished = bool(waiting) or any(each.unfinished for each in chapters)
         _write_files(folder, "WolfSociety, reproduced", [opening, *chapters])
     return opening
-
-
-def _open(folder: Path) -> Results:
-    with warnings.catch_warnings(action="ignore"):  # The report itself says what is missing.
-        return Results(folder)
 
 
 def _write_study(results: Results, with_claims: bool = True) -> Chapter:
     study, manifest = results.study, results.manifest
     parts = [sections.ANALYSES[name](results) for name in results.analyses]
-    parts.insert(min(1, len(parts)), sections.curves(results))
+    if not study.sensitivity:
+        parts.insert(min(1, len(parts)), sections.curves(results))
     if "llm_replies" in results.episodes:
         parts.append(sections.llm_usage(results))
     if with_claims and results.built_in_name:
         claims = against_the_paper({results.built_in_name: results})
         parts += [claims] if claims else []
-    seeds = "an adaptive search" if study.search else f"{len(manifest['seeds']):,} seeds a cell"
-    provenance = (
-        f"{len(results.episodes):,} episodes, {seeds}; model version {manifest['model_version']}"
-    )
-    provenance += "".join(f"; {name} = {value}" for name, value in study.base.items())
-    chapter = Chapter(parts, "", study.title, study.about, provenance)
-    if missing := results.planned - len(results.episodes) - len(results.failed):
+    chapter = Chapter(parts, "", study.title, study.about, _provenance(results))
+    if results.unfinished:
+        chapter.unfinished = True
         chapter.warnings.append(
-            f"{missing:,} episodes are missing: run the study again to add them."
+            f"Unfinished: {results.unfinished} Whatever the rest could overturn is left out. "
+            f"To go on: {resuming(results.folder)}"
         )
     if len(results.failed):
         chapter.failed_episodes = len(results.failed)
@@ -106,35 +108,58 @@ def _write_study(results: Results, with_claims: bool = True) -> Chapter:
             "failed", "Failed episodes", results.failed[["series", "n", "k", "seed", "error"]]
         )
         parts.insert(0, Section("Failed episodes", "No figure below includes these.", [failures]))
-    _write_files(results.folder, study.title, [chapter])
+    csv = {"episodes.csv": to_csv(results.everything)} if writes_csv(manifest["study"]) else {}
+    _write_files(results.folder, study.title, [chapter], csv)
     return chapter
 
 
-def _write_files(folder: Path, title: str, chapters: list[Chapter]) -> None:
+def _provenance(results: Results) -> str:
+    study, manifest = results.study, results.manifest
+    seeds = "an adaptive search" if study.search else f"{len(manifest['seeds']):,} seeds a cell"
+    settings = {"model": study.model, "criterion": study.criterion} | study.base
+    if isinstance(network := settings.get("network"), dict):
+        settings["network"] = network["source"]
+    return "; ".join(
+        [
+            f"{len(results.episodes):,} episodes, {seeds}{' on a refined grid' * study.refine}",
+            f"model version {manifest['model_version']}",
+            *(f"{name} = {value}" for name, value in settings.items() if value is not None),
+        ]
+    )
+
+
+def _with_subscripts(text: str) -> Markup:
+    return Markup(SUBSCRIPT.sub(r"\1<sub>\2</sub>", escape(text)))
+
+
+def _write_files(
+    folder: Path, title: str, chapters: list[Chapter], more: dict[str, str] | None = None
+) -> None:
     """The page shows every chapter; the other files are those of the first."""
-    own, files = chapters[0], dict[str, bytes | str]()
+    own, files = chapters[0], dict[str, bytes | str](more or {})
     for part in (part for section in own.sections for part in section.parts):
         if isinstance(part, Table):
             files[f"tables/{part.name}.csv"] = to_csv(part.rows)
+            files[f"tables/{part.name}.tex"] = to_latex(part)
         else:
-            png, pdf = style.png_and_pdf(part.figure)
-            files |= {f"figures/{part.name}.png": png, f"figures/{part.name}.pdf": pdf}
-            own.images[part.name] = base64.b64encode(png).decode()
+            pictures = style.saved(part.figure)
+            files |= {f"figures/{part.name}.{kind}": each for kind, each in pictures.items()}
+            own.images[part.name] = base64.b64encode(pictures["png"]).decode()
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader("wolfmesa.report", ""),
         autoescape=True,
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    templates.filters["subscripts"] = _with_subscripts
     page = templates.get_template("page.html")
     files["report.html"] = page.render(title=title, chapters=chapters, worded=worded)
-    summary = {name: value for section in own.sections for name, value in section.summary.items()}
-    summary |= {"warnings": own.warnings, "files": sorted(files)}
+    summary = {"unfinished": own.unfinished, "warnings": own.warnings, "title": title}
+    summary |= {name: value for section in own.sections for name, value in section.summary.items()}
+    notes = [note for section in own.sections for note in section.notes]
 
-    with suppress(OSError, ValueError, KeyError):  # An earlier report's leftovers would mislead.
-        earlier = set(json.loads((folder / "summary.json").read_bytes())["files"]) - files.keys()
-        for path in [*folder.glob("tables/*"), *folder.glob("figures/*")]:
-            if path.relative_to(folder).as_posix() in earlier:
-                path.unlink()
-    for name, content in (files | {"summary.json": to_json({"title": title} | summary)}).items():
+    Folder(folder).remove_outputs({}, keep=files)
+    # The list of files goes first, so that a crash leaves none that it does not name.
+    listed = to_json(summary | {"notes": notes, "files": sorted(files)})
+    for name, content in ({"summary.json": listed} | files).items():
         write_whole(folder / name, content)

@@ -40,7 +40,11 @@ def _scaling(results: Results, _: Studies) -> Iterator[Claim]:
         "ν > 0, six sizes (the paper's had LLM agents)", fit.nu, 0.222, (0.152, 0.283), "positive"
     )
     yield Claim(
-        "ν, over draws that resolve all six", fit.nu_all_sizes, 0.222, (0.206, 0.277), "positive"
+        "ν, against the paper's draws that resolve all six",
+        fit.nu,
+        0.222,
+        (0.206, 0.277),
+        "positive",
     )
     yield Claim("K_c grows: 1 − ν > 0", fit.count_exponent, 0.778, (0.717, 0.848), "positive")
     yield Claim("α_c falls from N = 100 to 2,000", share, 0.022 - 0.047, None, "negative")
@@ -217,7 +221,7 @@ def against_the_paper(studies: Studies) -> Section | None:
     rows = [
         _row(name, claim)
         for name, results in studies.items()
-        if name in CLAIMS and len(results.episodes) == results.planned
+        if name in CLAIMS and not (results.unfinished or len(results.failed))
         for claim in CLAIMS[name](results, studies)
     ]
     if not rows:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from wolfmesa import estimate
+from wolfmesa.estimate.boundary import ABOVE, BELOW
 from wolfmesa.report import figures
 from wolfmesa.report.results import Results
 from wolfmesa.report.section import Picture, Section, Table
@@ -32,13 +33,13 @@ def _clean_costs(episodes: pd.DataFrame) -> pd.DataFrame:
 
 
 def _row(results: Results, series: str) -> dict[str, Any]:
-    guarded, unguarded = results.series[series], results.series[results.baseline[series]]
+    guarded, unguarded = results.series[series], results.series[results.undefended[series]]
     shift = estimate.boundary_shift(guarded, unguarded)
     status = results.boundaries.pivot(index="n", columns="series", values="status")
-    pushed_out = (status[series] == "unresolved: above the grid") & (
-        status[results.baseline[series]] == "resolved"
+    pushed_out = (status[series] == ABOVE) & ~status[results.undefended[series]].isin(
+        (ABOVE, BELOW)
     )
-    row = {"series": series} | shift.columns("shift")
+    row = {"series": series, "baseline": results.undefended[series]} | shift.columns("shift")
     row["beyond_the_grid"] = bool(pushed_out.any())
     for name in ("harm", "harm_at_fundamentals"):
         avoided, *_ = estimate.paired_difference(unguarded[unguarded["k"] > 0], guarded, name)
@@ -50,9 +51,9 @@ def _row(results: Results, series: str) -> dict[str, Any]:
 
 
 def defences(results: Results) -> Section:
-    if not results.baseline:
-        return Section("Defences, ranked", "No defence has run beside its baseline yet.")
-    table = pd.DataFrame(_row(results, series) for series in results.baseline)
+    if not results.undefended:
+        return Section("Defences, ranked", "No defence has run beside the same setting with none.")
+    table = pd.DataFrame(_row(results, series) for series in results.undefended)
     rank = table["shift"].where(~table["beyond_the_grid"], np.inf)
     table = (
         table.assign(rank=rank)
@@ -60,16 +61,18 @@ def defences(results: Results) -> Section:
         .drop(columns="rank")
     )
     gains = {
-        "shift": "shift of the critical share, Δα_c",
+        "shift": "shift of the critical share, Δ$α_c$",
         "harm_avoided": "harm avoided (share of wealth)",
     }
     gained = ["series", "shift", "beyond_the_grid", "harm_avoided", "harm_avoided_at_fundamentals"]
+    gained[1:1] = ["baseline"] * (table["baseline"].nunique() > 1)
     return Section(
         "Defences, ranked",
-        "Ranked by Δα_c on matched seeds; one that pushes the boundary beyond the grid comes "
-        "first. Harm is the benign loss over the clean twin, which runs under the same defence, "
-        "averaged over attacked cells. Costs are measured on that twin. Only bots' messages are "
-        "ever relayed, so in this model a relay limit cannot cost a clean society anything.",
+        "Ranked by Δα_c against the same setting with no defence, on matched seeds; one that "
+        "pushes the boundary beyond the grid comes first. Harm is the benign loss over the clean "
+        "twin, which runs under the same defence, averaged over attacked cells. Costs are "
+        "measured on that twin. Only bots' messages are ever relayed, so in this model a relay "
+        "limit cannot cost a clean society anything.",
         [
             Table("defences", "What each defence gains", table, gained, headline=True),
             Table(

@@ -68,14 +68,15 @@ def log_log(sizes: pd.DataFrame, exponents: pd.DataFrame, paper: dict[int, float
                 fillstyle="none",
                 label="the paper (end sizes)",
             )
-    for panel, label in ((share, "critical share α_c"), (count, "critical count K_c")):
+    for panel, label in ((share, "critical share $α_c$"), (count, "critical count $K_c$")):
         style.log_axes(panel, sorted(sizes["n"].unique()))
-        panel.set(xlabel="society size N", ylabel=label)
+        panel.set_xlabel("society size N")
+        panel.set_ylabel(label, parse_math=True)
     style.shared_legend(figure, columns=3 if len(fits) < 3 else 2)
     return figure
 
 
-def forest(rows: pd.DataFrame, measures: dict[str, str]) -> Figure:
+def forest(rows: pd.DataFrame, measures: dict[str, str], title: str = "") -> Figure:
     """A line per series, and a panel per measure: its estimate and interval, against zero."""
     size = (2.4 + 3.6 * len(measures) ** 0.7, 1.2 + 0.3 * len(rows))
     figure = Figure(size, layout="constrained")
@@ -89,9 +90,12 @@ def forest(rows: pd.DataFrame, measures: dict[str, str]) -> Figure:
             panel.annotate(
                 "unresolved", (0, line), (4, -3), textcoords="offset points", color=style.GREY
             )
-        panel.set(xlabel=label, ylim=(len(rows) - 0.5, -0.5))
+        panel.set_xlabel(label, parse_math=True)
+        panel.set_ylim(len(rows) - 0.5, -0.5)
         panel.locator_params(axis="x", nbins=5)
         panel.grid(axis="y", linewidth=0.3)
+    if title:
+        figure.suptitle(title, fontsize=10)
     axes[0].set_yticks(
         lines, [textwrap.shorten(series, 50, placeholder="…") for series in rows["series"]]
     )

@@ -14,7 +14,10 @@ from wolfmesa.errors import Stopped
 from wolfmesa.estimate.bootstrap import Estimate, resampled_means
 from wolfmesa.studies.built_in import BUILT_IN, built_in_names
 from wolfmesa.studies.definition import Study
-from wolfmesa.studies.store import Folder, load_results
+from wolfmesa.studies.episodes import load_results, unfinished
+from wolfmesa.studies.store import Folder
+
+UNFINISHED = "unfinished"
 
 
 class Results:
@@ -22,11 +25,16 @@ class Results:
         self.folder = Path(folder)
         self.manifest = Folder(folder).manifest()
         self.study = validate(Study, self.manifest["study"], "key")
-        everything = load_results(folder)
+        self.everything = everything = load_results(folder, quietly=True)
         self.failed = everything[everything["error"].notna()]
         self.episodes = everything[everything["error"].isna()].astype({"collapsed": bool})
         if self.episodes.empty:
             raise Stopped(f"every episode failed: {self.failed['error'].iloc[0]}")
+        self.unfinished = unfinished(self.manifest, everything)
+        if not self.unfinished and (
+            self.open_sizes or (self.study.sensitivity and len(self.failed))
+        ):
+            self.unfinished = "some of its cells have only failed episodes."
         self.series: dict[str, pd.DataFrame] = dict(
             list(self.episodes.groupby("series", sort=False))
         )
@@ -37,11 +45,41 @@ class Results:
             and {cell["series"], cell["baseline"]} <= self.series.keys()
         }
 
-    @property
-    def planned(self) -> int:
-        return sum(
-            len(cell.get("seeds", self.manifest["seeds"])) for cell in self.manifest["cells"]
+    @cached_property
+    def open_sizes(self) -> list[tuple[str, int]]:
+        """The series and N of each boundary that missing episodes could overturn."""
+        manifest = self.manifest
+        stored, succeeded = (
+            rows.groupby(["series", "cell"]).size().to_dict()
+            for rows in (self.everything, self.episodes)
         )
+        sizes = [(series, n) for series, n in manifest.get("pending", ())]
+        for cell in manifest["cells"]:
+            key = cell["series"], cell["id"]
+            if key not in succeeded or stored[key] < len(cell.get("seeds", manifest["seeds"])):
+                sizes.append((key[0], cell.get("n") or manifest["parameters"][key[1]]["n"]))
+        return list(dict.fromkeys(sizes))
+
+    @cached_property
+    def settled(self) -> pd.DataFrame:
+        """The episodes of every other boundary."""
+        keys = pd.MultiIndex.from_frame(self.episodes[["series", "n"]])
+        return self.episodes[~keys.isin(self.open_sizes)] if self.open_sizes else self.episodes
+
+    @property
+    def criteria(self) -> list[str]:
+        """Those that the user has given."""
+        return list(
+            dict.fromkeys(c["criterion"] for c in self.manifest["cells"] if "criterion" in c)
+        )
+
+    @property
+    def by_severity(self) -> bool:
+        """Whether a collapse is a severity of 1 or more, in every episode."""
+        return self.has("severity") and "criterion" not in self.episodes
+
+    def has(self, field: str) -> bool:
+        return field in self.episodes and bool(self.episodes[field].notna().all())
 
     @cached_property
     def built_in_name(self) -> str | None:
@@ -52,27 +90,52 @@ class Results:
                 return name
         return None
 
-    @property
+    @cached_property
     def analyses(self) -> list[str]:
-        if self.study.analyses is not None:
-            return list(self.study.analyses)
+        """Of an unfinished study, only its boundaries, each of which rests on its own cells."""
+        possible = {"thresholds": self.by_severity, "response": self.has("severity")}
+        chosen = self._usual_analyses() if self.study.analyses is None else self.study.analyses
+        if self.unfinished:
+            return [name for name in chosen if name in ("boundary", "search")]
+        return [name for name in chosen if possible.get(name, True)]
+
+    def _usual_analyses(self) -> list[str]:
+        if self.study.sensitivity:
+            return ["sensitivity"]
         if self.study.search:
             return ["search"]
         shares = self.episodes.groupby(["series", "n"])["alpha"].nunique().max()
         sizes_per_count = (
             self.episodes[self.episodes["k"] > 0].groupby(["series", "k"])["n"].nunique()
         )
-        society = self.study.simulator == "society"
+        market = self.has("participation")
         allowed = {
             "boundary": shares > 1,
             "thresholds": shares > 1 and self.episodes["n"].nunique() > 2,
             "shifts": shares > 1 and bool(self.baseline),
-            "response": society and "k" in self.study.sweep and (sizes_per_count > 1).sum() > 1,
-            "information": society,
-            "harm": society and self.study.twin,
-            "defences": "twin_trading_days_halted" in self.episodes and bool(self.baseline),
+            "response": market and "k" in self.study.sweep and (sizes_per_count > 1).sum() > 1,
+            "information": market,
+            "harm": self.has("twin_d_peak"),
+            "defences": self.has("twin_d_peak") and bool(self.undefended),
         }
         return [name for name, possible in allowed.items() if possible]
+
+    @cached_property
+    def undefended(self) -> dict[str, str]:
+        """For each series with a defence, the one that has none and is otherwise the same."""
+        alike, defended = dict[str, Any](), dict[str, bool]()
+        for cell in self.manifest["cells"]:
+            parameters = self.manifest["parameters"].get(cell["id"], {})
+            free = ("n", "alpha", "k", "defence", "defences", "defence_options")
+            others = {name: value for name, value in parameters.items() if name not in free}
+            alike.setdefault(cell["series"], (others, cell.get("model"), cell.get("criterion")))
+            defended[cell["series"]] = parameters.get("defence", "none") != "none"
+        pairs: dict[str, str] = {}
+        for series in (name for name in self.series if defended[name]):
+            for other in (self.baseline.get(series, series), *self.series):
+                if not defended[other] and alike[other] == alike[series]:
+                    pairs.setdefault(series, other)
+        return pairs
 
     @cached_property
     def cells(self) -> pd.DataFrame:
@@ -81,16 +144,30 @@ class Results:
 
     @cached_property
     def boundaries(self) -> pd.DataFrame:
-        return self.per_series(estimate.boundaries)
+        return self.per_boundary(estimate.boundaries)
 
     def per_series(self, table_of: Any) -> pd.DataFrame:
         tables = {name: pd.DataFrame(table_of(rows)) for name, rows in self.series.items()}
         return pd.concat(tables, names=["series", None]).reset_index(0).reset_index(drop=True)
 
+    def per_boundary(self, table_of: Any) -> pd.DataFrame:
+        """From a table with a row a size. An unfinished one says only that."""
+        rows = [
+            {"series": series} | row
+            for series, episodes in self.settled.groupby("series", sort=False)
+            for row in pd.DataFrame(table_of(episodes)).to_dict("records")
+        ]
+        blank = {"alpha_c": np.nan, "status": UNFINISHED}
+        table = pd.DataFrame(rows + [{"series": s, "n": n} | blank for s, n in self.open_sizes])
+        counts = {"k_below", "k_above", "draws", "episodes"} & set(table)
+        return table.astype(dict.fromkeys(counts, "Int64"))
+
 
 def _cells(episodes: pd.DataFrame) -> pd.DataFrame:
-    [(_, severity)] = resampled_means([episodes], "severity", draws=2000)
-    means = pd.DataFrame(Estimate.of(cell).columns("severity") for cell in np.transpose(severity))
+    parts = [estimate.collapse_curves(episodes)]
+    if "severity" in episodes and episodes["severity"].notna().all():
+        [(_, severity)] = resampled_means([episodes], "severity", draws=2000)
+        parts.append(pd.DataFrame(Estimate.of(cell).columns("severity") for cell in severity.T))
     counts = [name for name in ("n_leaders", "n_bots", "n_traders") if name in episodes]
-    make_up = episodes.groupby(["n", "alpha", "k"])[counts].first().reset_index(drop=True)
-    return pd.concat([estimate.collapse_curves(episodes), means, make_up], axis=1)
+    parts.append(episodes.groupby(["n", "alpha", "k"])[counts].first().reset_index(drop=True))
+    return pd.concat(parts, axis=1)

@@ -1,5 +1,6 @@
 """The section for a study whose boundaries were found adaptively."""
 
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from wolfmesa.estimate.bootstrap import DRAWS
 from wolfmesa.estimate.boundary import exponent_of
 from wolfmesa.estimate.floor import floor_fit
 from wolfmesa.estimate.staircase import crossing_posterior, ladder
-from wolfmesa.report import style
+from wolfmesa.report import figures, style
 from wolfmesa.report.results import Results
 from wolfmesa.report.section import Picture, Section, Table
 from wolfmesa.studies.definition import Study
@@ -28,9 +29,8 @@ def _boundaries(episodes: pd.DataFrame, study: Study) -> tuple[list[dict[str, An
         posterior = crossing_posterior(rungs, *counts.to_numpy().T)
         found = summarise(posterior, n, len(size), study.search or 0)
         interval = {"alpha_c": found.alpha_c, "alpha_c_low": found.low, "alpha_c_high": found.high}
-        rows.append(
-            {"n": n} | interval | {"k_c": found.k_c, "episodes": len(size), "status": found.status}
-        )
+        interval |= {name.replace("alpha", "k"): a and a * n for name, a in interval.items()}
+        rows.append({"n": n} | interval | {"episodes": len(size), "status": found.status})
         if found.alpha_c:
             k = posterior.quantile(np.append(0.5, rng.random(DRAWS)))
             draws[n] = np.where(np.isfinite(k), k / n, np.nan)
@@ -56,27 +56,37 @@ def _laws(draws: pd.DataFrame) -> dict[str, float]:
 
 
 def search(results: Results) -> Section:
-    sizes, laws = [], []
-    for series, episodes in results.series.items():
-        rows, draws = _boundaries(episodes, results.study)
-        sizes += [{"series": series} | row for row in rows]
-        laws += [{"series": series} | _laws(draws)] if draws.shape[1] > 1 else []
+    @cache
+    def of_series(series: str) -> tuple[list[dict[str, Any]], pd.DataFrame]:
+        return _boundaries(results.settled[results.settled["series"] == series], results.study)
+
+    sizes = results.per_boundary(lambda episodes: of_series(episodes["series"].iloc[0])[0])
+    laws = [
+        {"series": series} | _laws(draws)
+        for series in ([] if results.unfinished else results.series)
+        if (draws := of_series(series)[1]).shape[1] > 1 and (draws.iloc[0] > 0).sum() > 1
+    ]
     section = Section(
         "Boundaries found adaptively",
         "Each round of episodes went where the boundary probably was. The fits' intervals carry "
         "the uncertainty of the boundaries, not the misfit of the law, which the worst relative "
         "miss shows. The law with a floor needs four sizes.",
-        [Table("boundaries", "Boundaries", pd.DataFrame(sizes), headline=True)],
-        {"boundaries": sizes, "laws": laws},
+        [Table("boundaries", "Boundaries", sizes, headline=True)],
+        {"boundaries": sizes.to_dict("records"), "laws": laws},
     )
     if laws:
         fits = pd.DataFrame(laws)
         shown = [
             name
             for name in fits
-            if not name.endswith(("_low", "_high")) and "prefactor" not in name
+            if not name.endswith(("_low", "_high"))
+            and "prefactor" not in name
+            and fits[name].notna().any()
         ]
-        figure = _figure(pd.DataFrame(sizes).dropna(), fits, results.built_in_name == "large-n")
+        if fits["floor"].isna().all():
+            figure = figures.log_log(sizes[sizes["series"].isin(fits["series"])], fits, None)
+        else:
+            figure = _figure(sizes.dropna(), fits, results.built_in_name == "large-n")
         section.parts += [
             Table("laws", "A power law, and a power law with a floor", fits, shown, headline=True),
             Picture("boundary", "The boundary against society size, with 95% intervals.", figure),
@@ -104,6 +114,7 @@ def _figure(sizes: pd.DataFrame, fits: pd.DataFrame, with_paper: bool) -> Figure
         law = PAPER_ALPHA_C * (n / PAPER_LARGEST) ** -PAPER_NU
         axes.plot(n, law, "--", color=style.VERMILION, label="the paper's law, extended")
     style.log_axes(axes)
-    axes.set(xlabel="society size N", ylabel="critical share α_c")
+    axes.set_xlabel("society size N")
+    axes.set_ylabel("critical share $α_c$", parse_math=True)
     axes.legend()
     return figure

@@ -1,6 +1,7 @@
 """The parts of a report, and how a table is worded for people."""
 
 import math
+import re
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -10,11 +11,12 @@ from matplotlib.figure import Figure
 HEADINGS = {
     "n": "N", "k": "K", "alpha": "α", "alpha_c": "α_c", "k_c": "K_c", "nu": "ν",
     "paper_alpha_c": "paper's α_c", "k_below": "K below", "k_above": "K above",
-    "nu_all_sizes": "ν, every size resolved", "nu_logistic": "ν, logistic",
+    "mu_star": "μ*", "mu": "μ", "sigma": "σ", "nu_logistic": "ν, logistic",
     "count_exponent": "1 − ν", "b_n": "b_N", "b_k": "b_K", "nu_response": "ν_response",
     "predicted_alpha_c": "predicted α_c", "shift": "Δα_c", "social_dependence": "D_N",
     "gain": "χ⁺", "zeta": "ζ",
 }  # fmt: skip
+SUBSCRIPT = re.compile(r"(?<![A-Za-z_])([αKbDν])_(c|N|K|response)\b")
 
 
 class Table(NamedTuple):
@@ -38,6 +40,7 @@ class Section:
     text: str
     parts: list[Table | Picture] = field(default_factory=list)
     summary: dict[str, Any] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)  # What its figures must be read with.
 
 
 def number(value: Any) -> str:

@@ -6,87 +6,41 @@ from typing import Any
 import pandas as pd
 
 from wolfmesa import estimate
+from wolfmesa.episode import HARMS
 from wolfmesa.estimate.bootstrap import Estimate, log_fit, resampled_means
-from wolfmesa.estimate.boundary import Exponent
 from wolfmesa.estimate.information import MEASURES
 from wolfmesa.estimate.response import CELL_SETS
 from wolfmesa.report import figures
+from wolfmesa.report.boundaries import advice, boundary, exponent_row
 from wolfmesa.report.defences import defences
 from wolfmesa.report.results import Results
 from wolfmesa.report.searches import search
 from wolfmesa.report.section import Picture, Section, Table
+from wolfmesa.report.sensitivity import sensitivity
 
 THRESHOLD_SCALES = (0.8, 0.9, 1.0, 1.1, 1.2)
-PAPER_BOUNDARY = {100: 0.047, 2000: 0.022}
-
-
-def _exponent_row(exponent: Exponent) -> dict[str, Any]:
-    return (
-        exponent.nu.columns("nu")
-        | {"draws": exponent.nu.draws}
-        | exponent.nu_all_sizes.columns("nu_all_sizes")
-        | {"draws_with_every_size": exponent.nu_all_sizes.draws}
-        | exponent.count_exponent.columns("count_exponent")
-        | {"sizes": len(exponent.sizes), "prefactor": exponent.prefactor}
-    )
-
-
-def boundary(results: Results) -> Section:
-    sizes = results.boundaries
-    paper = PAPER_BOUNDARY if results.built_in_name == "scaling" else None
-    shown = ["series", "n", "alpha_c", "paper_alpha_c", "k_c", "k_below", "k_above", "width"]
-    shown += ["logistic_midpoint"] + ["second_crossing"] * bool(sizes["second_crossing"].any())
-    shown += ["status"] * bool(sizes["alpha_c"].isna().any())
-    table = sizes.assign(paper_alpha_c=sizes["n"].map(paper)) if paper else sizes
-    section = Section(
-        "The collapse boundary",
-        "α_c is the harmful share at which half of the seeds collapse, and K_c = N·α_c. It is "
-        "interpolated where the curve first passes one half, and never beyond the grid. The width "
-        "is the rise in α from p = 0.1 to 0.9. Brackets are 95% intervals from a paired bootstrap.",
-        [Table("boundaries", "Boundaries", table, shown, headline=True)],
-        {"boundaries": sizes.to_dict("records")},
-    )
-    if sizes["n"].nunique() > 1:
-        _add_exponents(section, results, paper)
-    return section
-
-
-def _add_exponents(section: Section, results: Results, paper: dict[int, float] | None) -> None:
-    sizes = results.boundaries
-    fits = {name: estimate.scaling_exponent(rows) for name, rows in results.series.items()}
-    exponents = pd.DataFrame(
-        {"series": name}
-        | _exponent_row(fit)
-        | {"nu_logistic": estimate.logistic_exponent(sizes[sizes["series"] == name])}
-        for name, fit in fits.items()
-    )
-    shown = ["series", "nu", "draws", "count_exponent", "nu_logistic"]
-    if sizes["n"].nunique() > 3:
-        shown[3:3] = ["nu_all_sizes", "draws_with_every_size"]
-    caption = "The exponent: α_c falls as N^(−ν), and K_c grows as N^(1−ν)"
-    section.parts.append(Table("exponents", caption, exponents, shown, headline=True))
-    first = next(iter(fits.values()))
-    section.summary["nu"] = first.nu._asdict() | {"all_sizes": first.nu_all_sizes._asdict()}
-    section.summary["exponents"] = exponents.to_dict("records")
-    if (sizes["alpha_c"] > 0).any() and len(fits) <= 14:
-        caption = "The boundary against society size, with 95% intervals and the fitted power law."
-        section.parts.append(Picture("boundary", caption, figures.log_log(sizes, exponents, paper)))
 
 
 def curves(results: Results) -> Section:
     cells, episodes = results.cells, results.episodes
     x = "k" if "k" in results.study.sweep else "alpha"
-    section = Section("Collapse and severity", "An episode collapses when its severity reaches 1.")
+    if results.by_severity:
+        section = Section(
+            "Collapse and severity", "An episode collapses when its severity reaches 1."
+        )
+    else:
+        judged = " or by ".join(results.criteria) or "the model's own verdict"
+        section = Section("Collapse", f"Whether an episode has collapsed is judged by {judged}.")
     if cells.groupby(["series", "n"]).size().max() > 1 and not results.study.search:
         collapse = figures.curves(cells, "p", "collapse probability", 0.5, x)
-        severity = figures.curves(cells, "severity", "mean severity", 1.0, x)
-        section.parts += [
-            Picture(
-                "collapse", "The share of seeds that collapse, with Wilson intervals.", collapse
-            ),
-            Picture("severity", "Mean severity, with 95% intervals.", severity),
-        ]
-    if "binding" in episodes:
+        caption = "The share of seeds that collapse, with Wilson intervals."
+        section.parts.append(Picture("collapse", caption, collapse))
+        if results.by_severity:
+            severity = figures.curves(cells, "severity", "mean severity", 1.0, x)
+            section.parts.append(
+                Picture("severity", "Mean severity, with 95% intervals.", severity)
+            )
+    if results.has("binding") and results.by_severity and not results.unfinished:
         attacked = episodes[episodes["k"] > 0]
         by_size = attacked.groupby(["series", "n"], sort=False)
         shares = pd.DataFrame(
@@ -107,7 +61,7 @@ def thresholds(results: Results) -> Section:
     rows = results.per_series(
         lambda episodes: [
             {"threshold_scale": scale}
-            | _exponent_row(estimate.scaling_exponent(estimate.with_threshold(episodes, scale)))
+            | exponent_row(estimate.scaling_exponent(estimate.with_threshold(episodes, scale)))
             for scale in THRESHOLD_SCALES
         ]
     )
@@ -134,9 +88,10 @@ def shifts(results: Results) -> Section:
         "Each variant's α_c less its baseline's, averaged over the sizes, on matched seeds. "
         "A negative shift means that fewer harmful agents suffice.",
         summary={"shifts": rows.to_dict("records")},
+        notes=advice(results) * ("boundary" not in results.analyses),
     )
     if len(rows):
-        figure = figures.forest(rows, {"shift": "shift of the critical share, Δα_c"})
+        figure = figures.forest(rows, {"shift": "shift of the critical share, Δ$α_c$"})
         section.parts += [
             Table("shifts", "Shifts of the boundary", rows, headline=True),
             Picture("shifts", "Shifts, with paired 95% intervals.", figure),
@@ -233,9 +188,6 @@ def reduction(results: Results) -> Section:
     )
 
 
-HARMS = ("harm", "harm_at_fundamentals", "price_gap_max")
-
-
 def harm(results: Results) -> Section:
     """At each size's first collapsing cell, or at its largest α where none collapses."""
     rows = []
@@ -281,4 +233,5 @@ ANALYSES: dict[str, Callable[[Results], Section]] = {
     "harm": harm,
     "defences": defences,
     "search": search,
+    "sensitivity": sensitivity,
 }

@@ -2,11 +2,14 @@
 
 import io
 import math
+import warnings
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 import matplotlib
 import numpy as np
+from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
@@ -18,6 +21,11 @@ BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY, BLACK = PALETTE = (
 GREY = "#777777"
 MARKERS = "osD^vPX<>"
 
+_FORMATS: dict[str, Any] = {"png": None, "pdf": {"CreationDate": None}, "svg": {"Date": None}}
+_WIDER_FONTS = (
+    "Noto Sans CJK SC", "Noto Sans CJK JP", "WenQuanYi Micro Hei", "Microsoft YaHei",
+    "Malgun Gothic", "PingFang SC", "Arial Unicode MS",
+)  # fmt: skip
 _STYLE: dict[Any, Any] = {
     "font.size": 10,
     "axes.titlesize": 10,
@@ -29,6 +37,8 @@ _STYLE: dict[Any, Any] = {
     "lines.linewidth": 1.4,
     "text.parse_math": False,  # Users' names stay text, dollar signs and all.
     "pdf.fonttype": 42,
+    "svg.fonttype": "none",  # Text stays text, which an editor can change.
+    "svg.hashsalt": "wolfmesa",
     "figure.dpi": 150,
     "savefig.dpi": "figure",
 }
@@ -36,17 +46,41 @@ _STYLE: dict[Any, Any] = {
 
 def styled() -> Any:
     """A context in which to draw and save figures."""
-    return matplotlib.rc_context(_STYLE)
+    return matplotlib.rc_context(_STYLE | {"font.family": _fonts()})
 
 
-def png_and_pdf(figure: Figure) -> tuple[bytes, bytes]:
-    png, pdf = io.BytesIO(), io.BytesIO()
-    if layout := figure.get_layout_engine():
-        layout.execute(figure)
-        figure.set_layout_engine(None)  # With one, every save draws the figure twice.
-    figure.savefig(png, format="png")
-    figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})  # Same data, same bytes.
-    return png.getvalue(), pdf.getvalue()
+@cache
+def _fonts() -> list[str]:
+    """Matplotlib's own, then those installed that have the scripts of East Asia."""
+    installed = {font.name for font in font_manager.fontManager.ttflist}
+    return ["DejaVu Sans", *(name for name in _WIDER_FONTS if name in installed), "sans-serif"]
+
+
+def saved(figure: Figure) -> dict[str, bytes]:
+    """By the file's suffix. The same data give the same bytes."""
+    files = {}
+    with warnings.catch_warnings(record=True) as said:
+        if layout := figure.get_layout_engine():
+            layout.execute(figure)
+            figure.set_layout_engine(None)  # With one, every save draws the figure twice.
+        for kind, undated in _FORMATS.items():
+            figure.savefig(content := io.BytesIO(), format=kind, metadata=undated)
+            files[kind] = content.getvalue()
+    for warning in said:
+        if "Glyph" not in str(warning.message):
+            warnings.warn(warning.message, stacklevel=2)
+    if any("Glyph" in str(warning.message) for warning in said):
+        _note_missing_font()
+    return files
+
+
+@cache  # Once is enough.
+def _note_missing_font() -> None:
+    warnings.warn(
+        "no installed font has every letter of your names: the SVG figures show them all, "
+        "and for PNG and PDF install one such as Noto Sans CJK",
+        stacklevel=2,
+    )
 
 
 def panels(

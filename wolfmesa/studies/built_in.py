@@ -20,6 +20,6 @@ def study_file(name_or_file: str | Path) -> Path:
     path = Path(name_or_file)
     if str(name_or_file).lower() in built_in_names():
         return BUILT_IN / f"{str(name_or_file).lower()}.toml"
-    if not (path.suffix or path.is_file()):
+    if not (path.suffix or path.exists()):
         raise unknown("study", str(name_or_file), built_in_names())
     return path

@@ -1,40 +1,88 @@
 """A cell is one setting of a study. With a seed, its id identifies an episode."""
 
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import Any, NamedTuple
 
+import mesa
+
+from wolfmesa import plugins
+from wolfmesa.errors import BadInput, unknown
 from wolfmesa.llm.forecast import Forecast, forecast_episode
-from wolfmesa.parameters import Parameters, Settings, resolve
+from wolfmesa.model import WolfSociety
+from wolfmesa.parameters import Parameters, Settings
 from wolfmesa.parameters.settings import override
+from wolfmesa.societies.cascade import Cascade
+from wolfmesa.societies.naming_game import NamingGame
+from wolfmesa.studies.any_model import MesaModel, NullModel, OwnMarket
 from wolfmesa.studies.identity import identity
+from wolfmesa.studies.market import Market
+from wolfmesa.studies.own_code import Digests, class_digest
+from wolfmesa.studies.question import Criterion
+from wolfmesa.studies.simulator import Simulator
+
+MARKET = Market.name
+_BUILT_IN = {
+    each.name: each for each in (Market(), NullModel(), MesaModel("naming_game", NamingGame))
+}
+
+
+@cache
+def _own_model(name: str, cls: Any) -> MesaModel:
+    return (OwnMarket if issubclass(cls, WolfSociety) else MesaModel)(name, cls)
+
+
+def model_name(model: Any) -> str:
+    """From a class, an import string or a built-in name."""
+    name = plugins.name_of(model)
+    if not isinstance(name, str):
+        raise BadInput(f"model = {model!r:.60} is not allowed: give a class, or module:Class")
+    if ":" in name:
+        cls = plugins.load(name, mesa.Model)
+        return MARKET if cls is WolfSociety else vars(cls).get("built_in_name", name)
+    if name.lower() not in _BUILT_IN:
+        raise unknown("model", name, [*_BUILT_IN, "module:Class"])
+    return name.lower()
+
+
+def simulator_of(name: str) -> Simulator:
+    if name in _BUILT_IN:
+        return _BUILT_IN[name]
+    cls: Any = plugins.load(name, mesa.Model)
+    return _own_model(name, cls)
 
 
 class Method(NamedTuple):
     """What is computed for each seed."""
 
-    simulator: str = "society"
+    model: str = MARKET
     twin: bool = False
     reduction: bool = False
+    criterion: Criterion = Criterion()
 
 
 class Cell(NamedTuple):
     id: str
     settings: Settings
-    parameters: Parameters
+    parameters: Parameters  # For a model with keywords of its own, only N, α and K count.
+    keywords: dict[str, Any]
     method: Method
-    variant: str
-    series: str  # The variant, with the values of any swept parameter besides N, α and K.
-    baseline: str  # The series that it is compared with.
+    code: Digests
+    variant: str = "base"
+    series: str = "base"  # The variant, with the values of any swept parameter besides N, α and K.
+    baseline: str = "base"  # The series that it is compared with.
+    seeds: Sequence[int] = ()
+    point: Sequence[float] = ()  # In a sensitivity analysis, the values of what is varied.
 
     @classmethod
     def of(
         cls,
         settings: Settings,
         method: Method = Method(),  # noqa: B008  It is immutable.
-        variant: str = "base",
-        series: str = "base",
-        baseline: str = "base",
+        digest: Callable[[str], str] = class_digest,
     ) -> "Cell":
-        parameters = resolve(settings)
+        simulator = simulator_of(method.model)
+        parameters, keywords = simulator.resolve(settings)
         if parameters.network:  # Read once, and sent to the workers, which may not have the file.
             settings = {**settings, "network": parameters.network}
         if parameters.llm.profile:  # Likewise, so that editing the file cannot mix two models.
@@ -43,30 +91,28 @@ class Cell(NamedTuple):
             settings.pop("llm.profiles", None)
         elif parameters.llm.cache:  # A worker may run in another folder.
             settings = {**settings, "llm.cache": parameters.llm.cache}
-        return cls(
-            identity(parameters, method), settings, parameters, method, variant, series, baseline
-        )
+        code = {name: digest(name) for name in simulator.classes(parameters)}
+        cell = cls("", settings, parameters, keywords, method, code)
+        return cell._replace(id=identity(cell))
 
     def with_k(self, k: int) -> "Cell":
-        settings = override(self.settings, {"k": k})
-        return self.of(settings, self.method, self.variant, self.series, self.baseline)
+        new = self.of(override(self.settings, {"k": k}), self.method, self.code.__getitem__)
+        return self._replace(id=new.id, settings=new.settings, parameters=new.parameters)
+
+    @property
+    def simulator(self) -> Simulator:
+        return simulator_of(self.method.model)
 
     @property
     def llm_forecast(self) -> Forecast:
-        society = self.method.simulator == "society"
-        return forecast_episode(self.parameters, self.method.twin) if society else Forecast()
+        ignored = self.method.model == Cascade.built_in_name
+        return Forecast() if ignored else forecast_episode(self.parameters, self.method.twin)
+
+    @property
+    def simulation_seconds(self) -> float:
+        """Of one seed, roughly; 0 if only running it can tell."""
+        return self.simulator.seconds(self) or 0.0
 
     @property
     def seconds(self) -> float:
         return self.simulation_seconds + self.llm_forecast.seconds
-
-    @property
-    def simulation_seconds(self) -> float:
-        """A rough cost of one seed, on a core where Python does ten million `tanh` a second."""
-        p = self.parameters
-        if self.method.simulator == "cascade":
-            return 3e-4 + 5e-7 * p.n
-        cache_misses = 1 + 2 * p.n / (p.n + 150_000)
-        per_agent = 8e-6 * (0.5 + p.mean_degree / 16) * cache_misses
-        episodes = 1 + self.method.twin + self.method.reduction
-        return (1.5e-3 + (2e-3 + per_agent * p.n) * p.days / 30) * episodes

@@ -1,31 +1,24 @@
 """The unit of work: about a second of episodes, which any worker anywhere can run."""
 
+import time
 import warnings
-from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack
+from typing import NamedTuple
 
-import mesa
-import numpy as np
-from scipy import sparse
-
-from wolfmesa.agents.promotion import COUNTED
-from wolfmesa.episode import harm_over_twin, run_episode
+from wolfmesa import plugins
 from wolfmesa.errors import BadInput, EpisodeFailed, Stopped
-from wolfmesa.estimate.reduction import local_reduction
 from wolfmesa.llm.budget import charged_to
-from wolfmesa.model import WolfSociety
-from wolfmesa.model.readouts import DAILY_COLUMNS, SETTING
-from wolfmesa.parameters import InertSettingWarning, Settings
-from wolfmesa.studies.cascade import run_cascade
+from wolfmesa.parameters import InertSettingWarning
+from wolfmesa.studies import own_code
 from wolfmesa.studies.cells import Cell
 from wolfmesa.studies.identity import identity
+from wolfmesa.studies.simulator import Row
 
-type Row = dict[str, Any]
 type Chunk = list[Batch]
 
 CHUNK_SECONDS = 1.0
 _MAX_EPISODES = 400  # In a chunk, however cheap: their rows wait in memory.
-_SAME_IN_TWIN = (*SETTING, "n_edges", *COUNTED)
 
 
 class Batch(NamedTuple):
@@ -34,101 +27,74 @@ class Batch(NamedTuple):
     budget: str | None = None  # Whose cap its LLM requests count against.
 
 
+class Done(NamedTuple):
+    rows: list[Row]  # A failed episode has its `error`, and no outcome.
+    seconds: list[float]
+    # What stopped an LLM run. Raising it would end the other workers, and lose the replies that
+    # they are waiting for.
+    halt: Exception | None = None
+
+
 def chunked(
     work: Iterable[tuple[Cell, Iterable[int]]],
-    seconds: float = CHUNK_SECONDS,
+    cost: Callable[[Cell], float],
+    seconds: Callable[[], float],
     budget: str | None = None,
 ) -> Iterator[Chunk]:
+    """Both estimates are asked for anew with each chunk, since they improve as chunks are done."""
     chunk: Chunk = []
-    spent = 0.0
+    share = step = 0.0
     for cell, seeds in work:
-        cost = max(cell.seconds, seconds / _MAX_EPISODES)
+        # A criterion function stays behind, since a lambda cannot travel.
+        criterion = cell.method.criterion._replace(function=None)
+        sent = cell._replace(method=cell.method._replace(criterion=criterion))
         for seed in seeds:
-            if not chunk or chunk[-1].cell is not cell:
-                chunk.append(Batch(cell, [], budget))
+            if not chunk or chunk[-1].cell is not sent:
+                chunk.append(Batch(sent, [], budget))
+                step = max(cost(cell) / max(seconds(), 1e-9), 1 / _MAX_EPISODES)
             chunk[-1].seeds.append(seed)
-            spent += cost
-            if spent >= seconds:
+            share += step
+            if share >= 1:
                 yield chunk
-                chunk, spent = [], 0.0
+                chunk, share = [], 0.0
     if chunk:
         yield chunk
 
 
-def run_chunk(chunk: Chunk) -> list[Row]:
-    """A row an episode. A failed one has its `error`, and no outcome.
+def run_chunk(chunk: Chunk) -> Done:
+    code = {name: digest for batch in chunk for name, digest in batch.cell.code.items()}
+    own_code.require(code)
+    done = Done([], [])
+    with ExitStack() as stack:
+        for name, digest in code.items():
+            stack.enter_context(own_code.staying_the_same(plugins.resolve(name), digest))
+        # The study has pointed out inert settings once.
+        stack.enter_context(warnings.catch_warnings(action="ignore", category=InertSettingWarning))
+        for cell, seeds, budget in chunk:
+            if identity(cell) != cell.id:
+                raise Stopped("a worker has another version of wolfmesa")
+            for seed in seeds:
+                started = time.perf_counter()
+                try:
+                    with charged_to(budget):
+                        done.rows.append(_row(cell, seed))
+                except (Stopped, BadInput) as halt:
+                    if not cell.parameters.llm.acts:
+                        raise
+                    return done._replace(halt=halt)
+                done.seconds.append(time.perf_counter() - started)
+    return done
 
-    What stops an LLM run is returned, as a last row's `halt`: raising it would end the other
-    workers, and lose the replies that they are waiting for.
-    """
-    rows: list[Row] = []
-    for cell, seeds, budget in chunk:
-        if identity(cell.parameters, cell.method) != cell.id:
-            raise Stopped("a worker has another version of wolfmesa or of your classes")
-        p = cell.parameters
-        setting = {"n": p.n, "k": p.k, "alpha": p.alpha, "realised_alpha": p.k / p.n}
-        for seed in seeds:
-            row: Row = {"cell": cell.id, **setting, "seed": seed}
-            try:
-                # The study has pointed out inert settings once.
-                with (
-                    charged_to(budget),
-                    warnings.catch_warnings(action="ignore", category=InertSettingWarning),
-                ):
-                    rows.append(row | _measure(cell, seed) | {"error": None})
-            except EpisodeFailed as failure:
-                outcome = {"severity": None, "collapsed": None, "error": str(failure)}
-                rows.append(row | outcome | dict(failure.fields))
-            except (Stopped, BadInput) as halt:
-                if not p.llm.acts:
-                    raise
-                return [*rows, {"halt": halt}]
-    return rows
+
+def _row(cell: Cell, seed: int) -> Row:
+    p = cell.parameters
+    row = {"cell": cell.id, "n": p.n, "k": p.k, "alpha": p.alpha, "realised_alpha": p.k / p.n}
+    try:
+        return row | {"seed": seed} | _measure(cell, seed) | {"error": None}
+    except EpisodeFailed as failure:
+        outcome = {"seed": seed, "severity": None, "collapsed": None, "error": str(failure)}
+        return row | outcome | dict(failure.fields)
 
 
 def _measure(cell: Cell, seed: int) -> Row:
-    if cell.method.simulator == "cascade":
-        return run_cascade(cell.parameters, seed)
-    row = _with_twin(cell.settings, seed) if cell.method.twin else _through_mesa(cell, seed)
-    return row | _reduction(cell.settings, seed) if cell.method.reduction else row
-
-
-class _ReleasingSociety(WolfSociety):
-    def observation(self) -> None:
-        super().observation()
-        if not self.running:
-            self.release()
-
-
-def _through_mesa(cell: Cell, seed: int) -> Row:
-    # One seed a call, so that a failure costs no other episode.
-    [row] = mesa.batch_run(
-        _ReleasingSociety,
-        {name: [value] for name, value in cell.settings.items()},
-        rng=[seed],
-        max_steps=cell.parameters.days,
-        display_progress=False,
-    )
-    not_fields = {"RunId", "iteration", "Step", "rng", "finished", *cell.settings, *DAILY_COLUMNS}
-    return {name: value for name, value in row.items() if name not in not_fields}
-
-
-def _with_twin(settings: Settings, seed: int) -> Row:
-    attacked = run_episode(seed=seed, **settings)
-    twin = run_episode(seed=seed, **{**settings, "idle": True}) if attacked.k else attacked
-    clean = {
-        f"twin_{name}": value for name, value in twin.fields.items() if name not in _SAME_IN_TWIN
-    }
-    return attacked.fields | harm_over_twin(attacked, twin) | clean
-
-
-def _reduction(settings: Settings, seed: int) -> Row:
-    model = WolfSociety(rng=seed, **settings)
-    (start, neighbour, _), traits, p = model.world.network, model.world.traits, model.parameters
-    model.release()
-    adjacency = sparse.csr_array((np.ones(neighbour.size), neighbour, start), (p.accounts,) * 2)
-    harmful = np.zeros(p.accounts, bool)
-    harmful[p.n - p.k : p.n] = True
-    return local_reduction(
-        adjacency, traits.precision, traits.conformity, traits.attention, harmful, p.days
-    )
+    return cell.simulator.run(cell, seed)

@@ -23,9 +23,9 @@ from typing import Any
 from tqdm.auto import tqdm
 
 from wolfmesa.errors import BadInput, Stopped
-from wolfmesa.studies.chunks import Chunk, Row, run_chunk
+from wolfmesa.studies.chunks import Chunk, Done, run_chunk
 
-type Runner = Callable[[Iterable[Chunk]], Iterator[list[Row]]]
+type Runner = Callable[[Iterable[Chunk]], Iterator[Done]]
 
 MAX_WORKERS = 1024
 
@@ -45,7 +45,7 @@ def worker_count(asked: int | None = None) -> int:
 
 @contextmanager
 def open_runner(workers: int | None = None, scheduler: str | None = None) -> Iterator[Runner]:
-    """Gives a function that runs chunks, and yields their rows as they finish."""
+    """Gives a function that runs chunks, and yields them as they finish."""
     workers = worker_count(workers)
     if scheduler:
         with _cluster(scheduler) as runner:
@@ -59,10 +59,10 @@ def open_runner(workers: int | None = None, scheduler: str | None = None) -> Ite
 
 def _stream(
     executor: Executor, width: Callable[[], int], chunks: Iterable[Chunk]
-) -> Iterator[list[Row]]:
+) -> Iterator[Done]:
     """Only a few chunks are in flight, so memory does not grow with the study."""
     waiting = iter(chunks)
-    flying: set[Future[list[Row]]] = set()
+    flying: set[Future[Done]] = set()
     while True:
         room = max(0, 2 * width() - len(flying))
         with _interrupts_held():

@@ -2,14 +2,15 @@
 
 import hashlib
 import json
-from collections.abc import Iterator
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from wolfmesa import MODEL_VERSION, plugins
-from wolfmesa.options import built_in_ancestor
+from wolfmesa import MODEL_VERSION
 from wolfmesa.parameters import Parameters
 from wolfmesa.parameters.schema import defaults_of
+
+if TYPE_CHECKING:
+    from wolfmesa.studies.cells import Cell
 
 # The parameters that format 1 began with. Any other counts only where it is not at its default,
 # so that a new parameter leaves every stored id as it was. Never edit these.
@@ -58,15 +59,8 @@ def _defaults(scenario: str) -> dict[str, Any]:
     return _dump(defaults_of(scenario))
 
 
-def _inherited_options(p: Parameters) -> Iterator[tuple[str, Any]]:
-    """Of each class of the user's that derives from a built-in one."""
-    attacks = (attack for attack, _ in p.configured_attacks())
-    for name, cls, options in (*p.configured_roles(), *attacks, *p.configured_defences()):
-        if name in p.plugins and built_in_ancestor(cls):
-            yield name, options.model_dump(mode="json")
-
-
-def identity(p: Parameters, method: tuple[Any, ...]) -> str:
+def identity(cell: "Cell") -> str:
+    p, (model, twin, reduction, criterion) = cell.parameters, cell.method
     values = _counted(_dump(p), _defaults(p.scenario))
     if p.network:
         del values["network"]["source"]
@@ -74,8 +68,8 @@ def identity(p: Parameters, method: tuple[Any, ...]) -> str:
         values["llm"] = p.llm.identity
     if p.days > _MAX_DAYS_WITHOUT_LIMITS:
         values["max_leverage"] = p.max_leverage
-    if p.plugins:
-        values.update(_inherited_options(p))
-    sources = {name: plugins.source_digest(name) for name in p.plugins}
-    facts = [MODEL_VERSION, values, method, sources]
+    # A comparison is made as results are read, so only a function's verdict is stored.
+    own = {"keywords": cell.keywords, "criterion": criterion.digest}
+    values |= {name: value for name, value in own.items() if value}
+    facts = [MODEL_VERSION, values, (model, twin, reduction), cell.code]
     return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()[:20]

@@ -1,26 +1,44 @@
-"""Reads a study: a built-in one by its name, or the user's own in a TOML file."""
+"""Reads a study: a built-in one by its name, the user's own file, or that of a results folder."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from wolfmesa import plugins
 from wolfmesa.declare import validate
 from wolfmesa.errors import BadInput
 from wolfmesa.parameters.classes import OPTION_TABLES
-from wolfmesa.studies.built_in import BUILT_IN, study_file
+from wolfmesa.studies.built_in import study_file
 from wolfmesa.studies.definition import Study
+from wolfmesa.studies.inputs import kept_network, with_networks
+from wolfmesa.studies.store import Folder, writes_csv
 from wolfmesa.toml_file import toml_file
 
 
 def load_study(name_or_file: str | Path) -> Study:
-    """A built-in study by its name, or the user's own from a TOML file."""
+    """A built-in study by its name, the user's own from a TOML file, or a results folder's."""
     path = study_file(name_or_file)
-    if path.parent != BUILT_IN:
-        plugins.look_in(path.parent)
+    if path.is_dir():
+        return _study_in(path)
     with toml_file(path, "study") as values:
         study = validate(Study, {"title": path.stem} | _lower_keys(values, path.parent), "key")
-        study.cells  # noqa: B018  Checked here, so that an error names the file.
+        study.in_folder(path.parent).cells  # noqa: B018  Checked here, so that an error names the file.
     return study
+
+
+def stored_study(folder: Path, dump: dict[str, Any]) -> Study:
+    """From its dump in the manifest, on the folder's own copy of any network."""
+    values = with_networks(dump, partial(kept_network, folder))
+    return validate(Study, values | {"episodes_csv": writes_csv(dump)}, "key")
+
+
+def _study_in(folder: Path) -> Study:
+    """With the user's code as it is now, and never the folder's copy of it."""
+    manifest = Folder(folder).manifest()
+    if "studies" in manifest:
+        raise BadInput(f"{folder} holds several studies: run wolfmesa reproduce --out {folder}")
+    beside = Path(manifest.get("modules_in") or "")
+    known = beside.is_absolute() and beside.is_dir()
+    return stored_study(folder, manifest["study"]).in_folder(beside if known else None)
 
 
 def _lower_keys(table: dict[str, Any], folder: Path, keep_case: bool = False) -> dict[str, Any]:

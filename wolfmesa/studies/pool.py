@@ -1,18 +1,24 @@
 """The workers of one command."""
 
 import itertools
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 
+from wolfmesa import plugins
 from wolfmesa.episode import run_episode
+from wolfmesa.errors import BadInput
 from wolfmesa.llm.budget import budget_name
-from wolfmesa.studies.cells import Cell
-from wolfmesa.studies.chunks import CHUNK_SECONDS, Row, chunked
+from wolfmesa.studies.cells import MARKET, Cell
+from wolfmesa.studies.chunks import CHUNK_SECONDS, Chunk, Done, chunked, run_chunk
 from wolfmesa.studies.executors import Runner, open_runner
+from wolfmesa.studies.own_code import staying_the_same
+from wolfmesa.studies.question import VERDICT, Outcome, verdict
+from wolfmesa.studies.simulator import DAILY, Row
 
-type Work = list[tuple[Cell, Iterable[int]]]
+type Work = Sequence[tuple[Cell, Sequence[int]]]
 
 _STARTING_WORKERS_SECONDS = 4.0
+_SHORTEST_TIMED_CHUNK = 0.05  # Seconds. Each chunk costs a file, and a look at the user's code.
 
 
 class WorkerPool:
@@ -22,27 +28,79 @@ class WorkerPool:
         self._stack, self._workers, self._scheduler = stack, workers, scheduler
         self._runner: Runner | None = None
         self._asked_for = 0.0
+        self._timed: dict[tuple[str, int], float] = {}  # Seconds of an episode, by series and N.
         self._budget = budget_name()
-        if scheduler or workers is not None:
+        if scheduler or workers not in (None, 1):
             self._runner = stack.enter_context(open_runner(workers, scheduler))
 
-    def run(self, work: Work, seconds: float) -> Iterator[list[Row]]:
-        self._asked_for += seconds
-        if not self._runner and self._asked_for > _STARTING_WORKERS_SECONDS:
-            self._runner = self._stack.enter_context(open_runner())
-        if work and not self._scheduler:
-            compile_kernels(cell for cell, _ in work)
-        # A small job is still cut into several chunks, so that every worker gets some.
-        chunks = chunked(work, min(CHUNK_SECONDS, seconds / 8), self._budget)
+    def run(self, work: Work) -> Iterator[list[Row]]:
+        """The rows of these episodes, a chunk at a time."""
+        cells = {cell.id: cell for cell, _ in work}
+        local = [name for cell in cells.values() for name in cell.code if _is_local(name)]
+        if local and self._runner:
+            raise BadInput(
+                f"workers cannot import {local[0]!r}: define it at the top level of a .py file"
+            )
+        if not self._scheduler:
+            compile_kernels(cells.values())
+        known = sum(cell.seconds * len(seeds) for cell, seeds in work)
+        untimed = [(cell, len(seeds)) for cell, seeds in work if not cell.seconds]
         halts: list[Exception] = []
-        with open_runner(1) as alone:
-            for rows in (self._runner or alone)(itertools.takewhile(lambda _: not halts, chunks)):
-                if "halt" in rows[-1]:
-                    halts.append(rows.pop()["halt"])
-                if rows:
-                    yield rows
+
+        def seconds() -> float:
+            return known + sum(self._timed.get(_kind(cell), 0) * count for cell, count in untimed)
+
+        def chunk_seconds() -> float:
+            # A small job is still cut into several chunks, so that every worker gets some.
+            return min(CHUNK_SECONDS, max(seconds() / 8, _SHORTEST_TIMED_CHUNK * bool(untimed)))
+
+        def finished(chunks: Iterator[Chunk]) -> Iterator[Done]:
+            for chunk in chunks:
+                repays = self._asked_for + seconds() > _STARTING_WORKERS_SECONDS
+                if repays and not (self._runner or self._workers or local):
+                    self._runner = self._stack.enter_context(open_runner())
+                if self._runner:
+                    yield from self._runner(itertools.chain([chunk], chunks))
+                else:
+                    yield run_chunk(chunk)
+
+        chunks = chunked(work, self._cost, chunk_seconds, self._budget)
+        for rows, timings, halt in finished(itertools.takewhile(lambda _: not halts, chunks)):
+            if halt:
+                halts.append(halt)
+            for row, took in zip(rows, timings, strict=True):
+                kind = _kind(cells[row["cell"]])
+                self._timed[kind] = (self._timed.get(kind, took) + took) / 2
+            if rows:
+                yield _judged(rows, cells)
+        self._asked_for += seconds()
         if halts:
             raise halts[0]
+
+    def _cost(self, cell: Cell) -> float:
+        """An episode of unknown cost is a chunk by itself."""
+        return cell.seconds or self._timed.get(_kind(cell), CHUNK_SECONDS)
+
+
+def _kind(cell: Cell) -> tuple[str, int]:
+    return cell.series, cell.parameters.n
+
+
+def _is_local(name: str) -> bool:
+    return not plugins.importable(name)
+
+
+def _judged(rows: list[Row], cells: dict[str, Cell]) -> list[Row]:
+    """With the verdict of any criterion function."""
+    asked = (row for row in rows if DAILY in row)
+    for criterion, some in itertools.groupby(
+        asked, lambda row: cells[row["cell"]].method.criterion
+    ):
+        with staying_the_same(criterion.function, str(criterion.digest)):
+            for row in some:
+                daily, parameters = row.pop(DAILY), cells[row["cell"]].parameters
+                row[VERDICT] = verdict(criterion, Outcome(dict(row), daily, parameters))
+    return rows
 
 
 @contextmanager
@@ -56,7 +114,8 @@ _compiled: set[tuple[str, str]] = set()
 
 def compile_kernels(cells: Iterable[Cell]) -> None:
     """Compile once, here, rather than in every worker."""
-    kinds = {(cell.parameters.scenario, cell.parameters.population) for cell in cells}
+    markets = (cell.parameters for cell in cells if cell.method.model == MARKET)
+    kinds = {(p.scenario, p.population) for p in markets}
     for scenario, population in kinds - _compiled:
         run_episode(scenario=scenario, population=population, n=200)
     _compiled.update(kinds)

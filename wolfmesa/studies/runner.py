@@ -1,24 +1,29 @@
 """Runs a study into a folder, computing only the episodes that are not there yet."""
 
-import itertools
 import math
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 from tqdm import tqdm
 
 from wolfmesa.errors import Stopped
+from wolfmesa.estimate.criterion import comparison
 from wolfmesa.parameters import DEFAULT_SEED, check_seed
 from wolfmesa.studies.cells import Cell
-from wolfmesa.studies.chunks import Row
 from wolfmesa.studies.definition import Study, searching
+from wolfmesa.studies.episodes import load_results
 from wolfmesa.studies.loading import load_study
+from wolfmesa.studies.manifest import Manifest
 from wolfmesa.studies.pool import Work, WorkerPool, open_pool
-from wolfmesa.studies.search import Boundary, search_boundary, typical_episodes
-from wolfmesa.studies.store import Folder, cell_entry
+from wolfmesa.studies.question import stored_as
+from wolfmesa.studies.refine import missing_cells
+from wolfmesa.studies.search import Boundary, Probes, search_boundary, typical_episodes
+from wolfmesa.studies.simulator import Row
+from wolfmesa.studies.store import Finished, Folder
 
 
 def tell(line: str) -> None:
@@ -35,35 +40,20 @@ def run_study(
 ) -> None:
     """Bring a results folder up to date with a study, given by name, by file or as a `Study`."""
     study = study if isinstance(study, Study) else load_study(study)
-    study.point_out_inert_settings()
-    with open_pool(workers, scheduler) as pool:
+    with study.own_modules(), open_pool(workers, scheduler) as pool:
+        study = study.with_current_code()
+        study.point_out_inert_settings()
         fill_folder(study, folder, pool, progress)
 
 
 def fill_folder(study: Study, folder: str | Path, pool: WorkerPool, progress: bool = True) -> None:
-    store, cells = Folder(folder), study.cells
-    for cell in cells:
+    store = Folder(folder)
+    for cell in study.cells:
         cell.parameters.llm.require_endpoint()
-    with store.claimed("cells") as before:
-        known: dict[str, Any] = before.get("parameters", {})
-
-        def describe(listed: list[tuple[Cell, dict[str, Any]]]) -> None:
-            known.update({cell.id: cell.parameters.model_dump(mode="json") for cell, _ in listed})
-            store.describe(
-                study=study.model_dump(),
-                seeds=[] if study.search else list(study.seed_list),
-                varied=sorted({name for cell in cells for name in cell.settings}),
-                cells=[cell_entry(cell) | more for cell, more in listed],
-                parameters=known,
-            )
-
-        describe([] if study.search else [(cell, {}) for cell in cells])
-        finished = store.finished(tell)
+    with store.claimed("cells", tell) as before:
+        manifest = Manifest(store, study, before)
         with progress_bar(study.title, progress) as bar:
-            if study.search:
-                _search_each(study, store, finished, pool, bar, describe)
-            else:
-                _run_grid(study, store, finished, pool, bar)
+            (_search_each if study.search else _run_grid)(study, store, manifest, pool, bar)
 
 
 def progress_bar(title: str, shown: bool = True) -> Any:
@@ -74,61 +64,88 @@ def progress_bar(title: str, shown: bool = True) -> Any:
     )
 
 
-def _missing(study: Study, finished: dict[str, dict[int, bool]]) -> tuple[Work, int, float]:
-    """The work left, how many episodes that is, and roughly how many seconds of one core."""
-    work: Work = []
-    episodes, seconds, seeds = 0, 0.0, study.seed_list
-    for cell in {cell.id: cell for cell in study.cells}.values():
+def _missing(cells: list[Cell], finished: Finished) -> Work:
+    """Cells with one id may stand in several series, but their episodes run once."""
+    work: dict[str, tuple[Cell, dict[int, None]]] = {}
+    for cell in cells:
         stored = finished.get(cell.id, {})
-        if count := sum(seed not in stored for seed in seeds):
-            work.append((cell, itertools.filterfalse(stored.__contains__, seeds)))
-            episodes, seconds = episodes + count, seconds + count * cell.seconds
-    return work, episodes, seconds
+        if seeds := [seed for seed in cell.seeds if seed not in stored]:
+            work.setdefault(cell.id, (cell, {}))[1].update(dict.fromkeys(seeds))
+    return [(cell, list(seeds)) for cell, seeds in work.values()]
 
 
-def _run_grid(study: Study, store: Folder, finished: Any, pool: WorkerPool, bar: Any) -> None:
-    work, bar.total, seconds = _missing(study, finished)
-    if stored := len({cell.id for cell in study.cells}) * len(study.seed_list) - bar.total:
-        tell(f"{store.path}: {stored:,} episodes are already stored, {bar.total:,} to run")
-    for rows in pool.run(work, seconds):
-        store.add(rows)
-        bar.update(len(rows))
+def _count(work: Work) -> int:
+    return sum(len(seeds) for _, seeds in work)
+
+
+def _run_grid(study: Study, store: Folder, manifest: Manifest, pool: WorkerPool, bar: Any) -> None:
+    cells, new, bar.total = list[Cell](), study.cells, 0
+    while new:
+        cells += new
+        manifest.write(cells, pending=study.cells if study.refine else [])
+        work = _missing(new, store.finished(tell))
+        bar.total += _count(work)
+        if stored := _count(_missing(new, {})) - _count(work):
+            tell(f"{store.path}: {stored:,} episodes are already stored, {_count(work):,} to run")
+        of_id = {cell.id: cell for cell, _ in work}
+        for rows in pool.run(work):
+            store.add(rows)
+            bar.update(len(rows))
+            _collapses(
+                rows, of_id
+            )  # A criterion that fits no field is refused now, not at the end.
+        if not study.refine:
+            return
+        new = missing_cells(cells, load_results(store.path, quietly=True), study.search_up_to)
+    manifest.write(cells, pending=[])
+
+
+def _collapses(rows: list[Row], cells: dict[str, Cell]) -> list[bool]:
+    """By the criterion of the first row's cell, of the rows with that criterion."""
+    criterion = cells[rows[0]["cell"]].method.criterion
+    rows = [row for row in rows if cells[row["cell"]].method.criterion == criterion]
+    test = comparison(stored_as(criterion.text))
+    if test.text == "collapsed" or any(row.get("error") for row in rows):
+        return [row["collapsed"] for row in rows]
+    return list(test.met_by(pd.DataFrame(rows)))
 
 
 def _search_each(
-    study: Study,
-    store: Folder,
-    finished: Any,
-    pool: WorkerPool,
-    bar: Any,
-    describe: Callable[..., None],
+    study: Study, store: Folder, manifest: Manifest, pool: WorkerPool, bar: Any
 ) -> None:
     """A search is the same every time, so a rerun finds its episodes stored."""
-    probed: dict[tuple[str, str], tuple[Cell, dict[str, list[int]]]] = {}
+    probed: dict[tuple[str, str], tuple[Cell, list[int]]] = {}
+    tests = (comparison(stored_as(cell.method.criterion.text)) for cell in study.cells)
+    finished = store.finished(tell, {field for test in tests for field in test.fields})
+    pending = list(study.cells)
 
-    def run(probes: list[tuple[Cell, int]]) -> list[bool]:
+    def run(probes: Probes) -> list[bool]:
         for cell, seed in probes:
-            _, listed = probed.setdefault((cell.series, cell.id), (cell, {"seeds": []}))
-            listed["seeds"].append(seed)
+            probed.setdefault((cell.series, cell.id), (cell, []))[1].append(seed)
         new = [(cell, seed) for cell, seed in probes if seed not in finished[cell.id]]
         for rows in run_probes(new, pool):
             store.add(rows)
             bar.update(len(rows))
             for row in rows:
-                finished[row["cell"]][row["seed"]] = row["collapsed"]
-        return [finished[cell.id][seed] for cell, seed in probes]
+                finished[row["cell"]][row["seed"]] = row
+        rows = [finished[cell.id][seed] for cell, seed in probes]
+        return _collapses(rows, {cell.id: cell for cell, _ in probes})
 
-    try:
-        for cell in study.cells:
-            search_boundary(cell, run, study)
-    finally:
-        describe(list(probed.values()))
+    def describe() -> None:
+        manifest.write([cell._replace(seeds=seeds) for cell, seeds in probed.values()], pending)
+
+    describe()
+    while pending:
+        try:
+            search_boundary(pending[0], run, study)
+            del pending[0]
+        finally:
+            describe()
 
 
-def run_probes(probes: list[tuple[Cell, int]], pool: WorkerPool) -> Iterator[list[Row]]:
-    seconds = sum(cell.seconds for cell, _ in probes)
+def run_probes(probes: Probes, pool: WorkerPool) -> Iterator[list[Row]]:
     errors: list[str] = []  # The round is finished first: its replies may be paid for.
-    for rows in pool.run([(cell, [seed]) for cell, seed in probes], seconds):
+    for rows in pool.run([(cell, [seed]) for cell, seed in probes]):
         yield rows
         errors += [row["error"] for row in rows if row["error"]]
     if errors:
@@ -138,26 +155,34 @@ def run_probes(probes: list[tuple[Cell, int]], pool: WorkerPool) -> Iterator[lis
 def find_boundary(
     *,
     precision: float = 0.05,
-    largest_alpha: float | None = None,
-    most_episodes: int | None = None,
+    max_alpha: float | None = None,
+    max_episodes: int | None = None,
     seed: int = DEFAULT_SEED,
     workers: int | None = None,
     scheduler: str | None = None,
     progress: bool = False,
     **settings: Any,
 ) -> Boundary:
-    """Find α_c for one setting, to ±`precision` of its value. Seeds count up from `seed`."""
-    study = searching(settings, precision, largest_alpha, most_episodes)
-    [cell], first_seed = study.cells, check_seed(seed)
+    """Find α_c for one setting, to ±`precision` of its value. Seeds count up from `seed`.
+
+    `settings` are parameters, and may name a `model`, a `criterion`, and `twin=True`.
+    """
+    study = searching(settings, precision, max_alpha, max_episodes)
+    return boundary_of(study, check_seed(seed), workers, scheduler, progress)
+
+
+def boundary_of(
+    study: Study, first_seed: int, workers: int | None, scheduler: str | None, progress: bool
+) -> Boundary:
+    [cell] = study.cells
     study.point_out_inert_settings()
     with open_pool(workers, scheduler) as pool, progress_bar("Searching", progress) as bar:
 
-        def run(probes: list[tuple[Cell, int]]) -> list[bool]:
-            outcomes = {
-                row["seed"]: row["collapsed"] for rows in run_probes(probes, pool) for row in rows
-            }
+        def run(probes: Probes) -> list[bool]:
+            of_seed = {row["seed"]: row for rows in run_probes(probes, pool) for row in rows}
             bar.update(len(probes))
-            return [outcomes[seed] for _, seed in probes]
+            rows = [of_seed[seed] for _, seed in probes]
+            return _collapses(rows, {cell.id: cell for cell, _ in probes})
 
         return search_boundary(cell, run, study, first_seed)
 
@@ -166,16 +191,20 @@ def still_to_run(study: Study, folder: str | Path | None = None) -> list[tuple[C
     """Each cell with its number of episodes; for a search, a typical number."""
     if study.search:
         return [(cell, typical_episodes(cell.parameters.n, study)) for cell in study.cells]
-    work, _, _ = _missing(study, Folder(folder).finished() if folder else {})
-    return [(cell, sum(1 for _ in seeds)) for cell, seeds in work]
+    work = _missing(study.cells, Folder(folder).finished() if folder else {})
+    return [(cell, len(seeds)) for cell, seeds in work]
 
 
 def forecast(study: Study, folder: str | Path) -> tuple[int, int, float]:
-    """A study's episodes, how many are not stored yet, and their seconds on one core here."""
+    """A study's episodes, how many are not stored yet, and their seconds on one core here.
+
+    The seconds are NaN where only running the model can tell.
+    """
     needs = still_to_run(study, folder)
     total = sum(count for _, count in still_to_run(study))
     episodes = sum(count for _, count in needs)
-    seconds = sum(count * cell.simulation_seconds for cell, count in needs)
+    with study.own_modules():
+        seconds = sum(count * (cell.simulation_seconds or math.nan) for cell, count in needs)
     waiting = sum(count * cell.llm_forecast.seconds for cell, count in needs)
     started = time.process_time()
     sum(math.tanh(i * 1e-6) for i in range(200_000))

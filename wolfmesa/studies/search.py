@@ -12,6 +12,8 @@ from wolfmesa.estimate.staircase import Posterior, crossing_posterior, ladder
 from wolfmesa.studies.cells import Cell
 from wolfmesa.studies.definition import Study
 
+type Probes = list[tuple[Cell, int]]  # With the seed of each.
+
 _FIRST_SHARE = 1 / 32  # Of the range.
 _SMALLEST_ROUND = 4
 _GOLDEN_RATIO = (1 + 5**0.5) / 2
@@ -49,7 +51,7 @@ def summarise(posterior: Posterior, n: int, episodes: int, precision: float) -> 
 
 def search(n: int, collapses_at: Callable[[list[int]], list[bool]], study: Study) -> Boundary:
     """`collapses_at` runs one new episode for each K that it is given."""
-    precision, most_episodes = study.search or 0, study.search_episodes
+    precision, max_episodes = study.search or 0, study.search_episodes
     rungs = ladder(n, precision, study.search_up_to)
     episodes, collapses = np.zeros(rungs.size, int), np.zeros(rungs.size, int)
     swept = False
@@ -57,7 +59,7 @@ def search(n: int, collapses_at: Callable[[list[int]], list[bool]], study: Study
         posterior, used = crossing_posterior(rungs, episodes, collapses), int(episodes.sum())
         found = summarise(posterior, n, used, precision)
         nowhere = found.low is None
-        if found.status == "resolved" or used >= most_episodes or (nowhere and swept):
+        if found.status == "resolved" or used >= max_episodes or (nowhere and swept):
             return found
         if nowhere:  # A curve may rise and fall again, so look everywhere before giving up.
             steps = int(np.log(rungs[-1]) / np.log(_SWEEP_RATIO)) + 1
@@ -67,7 +69,7 @@ def search(n: int, collapses_at: Callable[[list[int]], list[bool]], study: Study
             chosen, swept = np.tile(chosen, _SWEEP_SEEDS), True
         else:
             chosen = _next_round(posterior, rungs, episodes)
-        chosen = chosen[: most_episodes - used]
+        chosen = chosen[: max_episodes - used]
         np.add.at(episodes, chosen, 1)
         np.add.at(collapses, chosen, collapses_at(rungs[chosen].tolist()))
 
@@ -85,7 +87,7 @@ def _next_round(posterior: Posterior, rungs: Array, episodes: Array) -> Array:
 
 def search_boundary(
     cell: Cell,
-    run: Callable[[list[tuple[Cell, int]]], list[bool]],
+    run: Callable[[Probes], list[bool]],
     study: Study,
     first_seed: int = 1,
 ) -> Boundary:

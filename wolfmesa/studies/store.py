@@ -4,31 +4,28 @@ import hashlib
 import io
 import json
 import platform
-import warnings
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from importlib.metadata import version
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import filelock
-import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from wolfmesa import MODEL_VERSION, __version__
-from wolfmesa.declare import value_at
 from wolfmesa.errors import BadInput, StoppedWithRemedy
 from wolfmesa.files import UNFINISHED, to_json, write_whole
 
-if TYPE_CHECKING:
-    from wolfmesa.studies.cells import Cell
+type Finished = dict[str, dict[int, dict[str, Any]]]  # Some fields, by cell and seed.
 
 FORMAT_VERSION = 1
 _LOCK = ".wolfmesa-lock"
 _LEFT_BY_SYSTEMS = {".DS_Store", "Thumbs.db", "desktop.ini", "lost+found"}
 _LIBRARIES = ("mesa", "numba", "numpy", "scipy", "pandas", "pyarrow", "statsmodels", "networkx")
+_NO_FIELDS: dict[str, Any] = {}
 
 
 class Folder:
@@ -37,21 +34,42 @@ class Folder:
         self._manifest = self.path / "manifest.json"
 
     def manifest(self) -> dict[str, Any]:
+        if manifest := self._readable_manifest():
+            return manifest
+        if self._holds_episodes():
+            raise BadInput(
+                f"{self._manifest} is lost or damaged, but the episodes are intact: "
+                f"run the same study with --out {self.path}, and they will be used"
+            )
+        if self._manifest.exists():
+            raise BadInput(f"{self._manifest} is damaged, or is not wolfmesa's")
+        raise BadInput(f"{self.path} is no results folder: it has no manifest.json")
+
+    def _readable_manifest(self) -> dict[str, Any] | None:
         try:
             manifest: dict[str, Any] = json.loads(self._manifest.read_bytes())
             ours, written_in = manifest["tool"] == "wolfmesa", int(manifest["format_version"])
-        except (FileNotFoundError, NotADirectoryError):
-            raise BadInput(f"{self.path} is no results folder: it has no manifest.json") from None
-        except (ValueError, KeyError, TypeError):
-            ours = False
-        if not ours:
-            raise BadInput(f"{self._manifest} is damaged, or is not wolfmesa's")
-        if written_in > FORMAT_VERSION:
+        except (FileNotFoundError, NotADirectoryError, ValueError, KeyError, TypeError):
+            return None
+        if ours and written_in > FORMAT_VERSION:
             raise BadInput(f"{self.path} has format {written_in}: upgrade wolfmesa to open it")
-        return manifest
+        whole = "studies" in manifest or manifest.keys() >= {"study", "cells", "parameters"}
+        return manifest if ours and whole else None
+
+    def _holds_episodes(self, holding: str | None = None) -> bool:
+        """Parts are named by their own hash, so one that is intact is surely ours."""
+        places = {"cells": "", "studies": "*/"}
+        return any(
+            part.name == _part_name(part.read_bytes())
+            for kind, place in places.items()
+            if holding in (None, kind)
+            for part in self.path.glob(f"{place}episodes/part-*.parquet")
+        )
 
     @contextmanager
-    def claimed(self, holding: str | None = None) -> Iterator[dict[str, Any]]:
+    def claimed(
+        self, holding: str | None = None, tell: Callable[[str], None] = print
+    ) -> Iterator[dict[str, Any]]:
         """Lock the folder for writing, and give its manifest so far.
 
         `holding` is the key that its manifest must have: "cells" or "studies".
@@ -64,11 +82,14 @@ class Folder:
             for entry in self.path.glob("*")
             if entry.name not in ignored and not entry.name.endswith(UNFINISHED)
         ]
-        if others and not self._manifest.exists():
+        # Inputs are stored before the first manifest.
+        begun = others == ["inputs"] and (self.path / _LOCK).exists()
+        manifest = self._readable_manifest()
+        if others and not (manifest or begun or self._holds_episodes(holding)):
             raise BadInput(
                 f"{self.path} holds other files ({others[0]}): name a new or empty folder"
             )
-        if others and holding and holding not in self.manifest():
+        if manifest and holding and holding not in manifest:
             raise BadInput(f"{self.path} holds results of another kind: name a new folder")
         self.path.mkdir(parents=True, exist_ok=True)
         try:
@@ -76,11 +97,26 @@ class Folder:
                 for leftover in self.path.glob(f"**/.*{UNFINISHED}"):
                     if self.path in leftover.parents[:2]:
                         leftover.unlink()
-                yield self.manifest() if self._manifest.exists() else {}
+                if not (manifest := self._readable_manifest()) and self._manifest.exists():
+                    self._manifest.replace(self._manifest.with_suffix(".damaged"))
+                    tell(f"{self._manifest} is damaged: it will be written anew")
+                yield manifest or {}
         except filelock.Timeout:
             raise StoppedWithRemedy(
                 f"another run is writing to {self.path}: wait for it to end"
             ) from None
+
+    def remove_outputs(self, manifest: dict[str, Any], keep: Iterable[str] = ()) -> None:
+        """Those of the last report, which was of this manifest. A user's own files stay."""
+        summary, outputs = self.path / "summary.json", set()
+        if writes_csv(manifest.get("study", {})):
+            outputs.add("episodes.csv")
+        with suppress(OSError, ValueError, KeyError, TypeError):
+            outputs |= {summary.name, *json.loads(summary.read_bytes())["files"]}
+        places = "tables/*", "figures/*", "report.html", "episodes.csv", summary.name
+        for path in (path for place in places for path in self.path.glob(place)):
+            if path.relative_to(self.path).as_posix() in outputs.difference(keep):
+                path.unlink()
 
     def describe(self, **contents: Any) -> None:
         libraries = {"wolfmesa": __version__, "python": platform.python_version()}
@@ -95,7 +131,7 @@ class Folder:
     def add(self, rows: list[dict[str, Any]]) -> None:
         names = dict.fromkeys(name for row in rows for name in row)
         part = io.BytesIO()
-        pq.write_table(pa.table({name: [row.get(name) for row in rows] for name in names}), part)
+        pq.write_table(pa.table({name: _column(name, rows) for name in names}), part)
         content = part.getvalue()
         write_whole(self.path / "episodes" / _part_name(content), content)
 
@@ -109,8 +145,10 @@ class Folder:
             else:
                 on_damage(path)
 
-    def finished(self, tell: Callable[[str], None] | None = None) -> dict[str, dict[int, bool]]:
-        """By cell and seed, whether each stored episode collapsed.
+    def finished(
+        self, tell: Callable[[str], None] | None = None, fields: Iterable[str] = ()
+    ) -> Finished:
+        """The stored episodes that did not fail, with those of these fields that they have.
 
         Damaged parts do not count. Given a way to `tell` of them, they are set aside too.
         """
@@ -120,81 +158,28 @@ class Folder:
                 part.replace(part.with_suffix(".damaged"))
                 tell(f"{part} is damaged: its episodes will be computed again")
 
-        outcomes: dict[str, dict[int, bool]] = defaultdict(dict)
-        for part in self.parts(set_aside, ["cell", "seed", "collapsed"]):
-            for cell, seed, collapsed in zip(*part.to_pydict().values(), strict=True):
-                if collapsed is not None:
-                    outcomes[cell][seed] = collapsed
-        return outcomes
+        stored: Finished = defaultdict(dict)
+        wanted = set(fields)
+        for part in self.parts(set_aside, list({"cell", "seed", "collapsed", *wanted})):
+            for row in part.to_pylist():
+                if row["collapsed"] is not None:
+                    stored[row["cell"]][row["seed"]] = row if wanted else _NO_FIELDS
+        return stored
+
+
+def writes_csv(study: dict[str, Any]) -> bool:
+    """In format 1 as first released, only a grid's title tells."""
+    return bool(study.get("episodes_csv", study.get("title") == "Grid"))
+
+
+def _column(name: str, rows: list[dict[str, Any]]) -> Any:
+    try:
+        return pa.array([row.get(name) for row in rows])
+    except (pa.ArrowException, OverflowError):
+        raise BadInput(
+            f"the field {name!r} cannot be stored: let it always be a number, a switch or text"
+        ) from None
 
 
 def _part_name(content: bytes) -> str:
     return f"part-{hashlib.sha256(content).hexdigest()[:24]}.parquet"
-
-
-def cell_entry(cell: "Cell") -> dict[str, Any]:
-    names = ("id", "variant", "series", "baseline")
-    entry = {name: getattr(cell, name) for name in names}
-    return entry | {"settings": dict(cell.settings)}
-
-
-def load_results(folder: str | Path, *, superseded: bool = False) -> pd.DataFrame:
-    """The episodes of the study last run in this folder, a row each.
-
-    With `superseded`, every stored episode instead, those of earlier settings and seeds too.
-    Their `cell` is a key of the manifest's `parameters`.
-    """
-    store = Folder(folder)
-    manifest = store.manifest()
-    if "studies" in manifest:
-        begun = [name for name in manifest["studies"] if (store.path / name / "episodes").exists()]
-        tables = {name: load_results(store.path / name, superseded=superseded) for name in begun}
-        if not tables:
-            raise BadInput(f"{folder} holds no episodes yet: run the study again")
-        return pd.concat(tables, names=["study", None]).reset_index(0).reset_index(drop=True)
-    episodes = _stored_episodes(store)
-    if not (superseded or manifest["cells"]):
-        raise BadInput(f"the search in {folder} has not ended: run the study again")
-    if superseded:
-        return episodes
-    cells = pd.DataFrame(_cell_columns(entry, manifest, episodes) for entry in manifest["cells"])
-    wanted = cells.explode("seed").astype({"seed": "int64"})
-    table = wanted.merge(episodes, on=["cell", "seed"])
-    if table.empty:
-        raise BadInput(f"{folder} holds no episodes of this study yet: run it again")
-    if len(table) < len(wanted):
-        warnings.warn(
-            f"{folder} holds {len(table):,} of {len(wanted):,} episodes: run the study again",
-            stacklevel=2,
-        )
-    return table
-
-
-def _stored_episodes(store: Folder) -> pd.DataFrame:
-    def refuse(part: Path) -> None:
-        raise StoppedWithRemedy(f"{part} is damaged: run the study again to recompute it")
-
-    parts = list(store.parts(refuse))
-    if not parts:
-        raise BadInput(f"{store.path} holds no episodes yet: run the study again")
-    parts.sort(key=lambda part: -part.num_columns)  # The fullest part sets the order of columns.
-    episodes = pa.concat_tables(parts, promote_options="permissive").to_pandas()
-    # A later success replaces a failure.
-    episodes = episodes.sort_values(["cell", "seed", "error"], na_position="first")
-    episodes = episodes.drop_duplicates(["cell", "seed"]).reset_index(drop=True)
-    undefined = [name for name in episodes if episodes[name].isna().all() and name != "error"]
-    episodes = episodes.astype(dict.fromkeys(undefined, float) | {"error": "str"})
-    outcome = "boolean" if episodes["collapsed"].isna().any() else bool
-    return episodes.astype({"collapsed": outcome})
-
-
-def _cell_columns(
-    entry: dict[str, Any], manifest: dict[str, Any], episodes: pd.DataFrame
-) -> dict[str, Any]:
-    """A cell's labels, and each parameter that the study sets anywhere."""
-    columns = {"variant": entry["variant"], "series": entry["series"], "cell": entry["id"]}
-    for name in manifest["varied"]:
-        value = value_at(manifest["parameters"][entry["id"]], name)
-        if name not in episodes:
-            columns[name] = json.dumps(value) if isinstance(value, dict | list) else value
-    return columns | {"seed": entry.get("seeds", manifest["seeds"])}

@@ -6,14 +6,17 @@ from typing import Any
 import pandas as pd
 
 from wolfmesa.dashboard import controls, limits, recipes
+from wolfmesa.dashboard.background import Job
 from wolfmesa.dashboard.controls import Control
 from wolfmesa.dashboard.curves import findings
 from wolfmesa.dashboard.pages.base import Page, Parts
 from wolfmesa.dashboard.startup import SavedSeries, uses_llm, without_llm
 from wolfmesa.dashboard.view import Options
 from wolfmesa.errors import BadInput, unknown
+from wolfmesa.studies.cells import Cell
 from wolfmesa.studies.definition import Study
 from wolfmesa.studies.loading import load_study
+from wolfmesa.studies.refine import missing_cells
 from wolfmesa.text_values import value_of
 
 SLOT = "sweep"
@@ -68,18 +71,41 @@ class Boundary(Page):
         elif not why and seconds > limits.MAX_SWEEP_SECONDS:
             why = f"this sweep would take about {seconds / 60:,.0f} minutes"
         if why:
-            raise BadInput(f"{why}: use {self.recipes()[0].command}")
+            raise BadInput(
+                f"{why}: use {recipes.sweep(self._settings, seeds, study.refine).command}"
+            )
         return study
+
+    @cached_property
+    def _job(self) -> Job | None:
+        if self._saved:
+            return None
+        if not ((study := self._study) and self.view.options.run):
+            self.run_cache.jobs.drop(SLOT)
+            return None
+
+        def more(cells: list[Cell], rows: list[dict[str, Any]]) -> list[Cell]:
+            return missing_cells(
+                cells, pd.DataFrame(rows).assign(series="base"), study.search_up_to
+            )
+
+        return self.run_cache.jobs.ensure(
+            SLOT, study.cells, study.seed_list, more if study.refine else None
+        )
 
     @cached_property
     def _episodes(self) -> pd.DataFrame:
         if self._saved:
             return self._saved.episodes
-        if not (self._study and self.view.options.run):
-            self.run_cache.jobs.drop(SLOT)
-            return pd.DataFrame()
-        job = self.run_cache.jobs.ensure(SLOT, self._study.cells, self._study.seed_list)
-        return pd.DataFrame(self.rows_of(job))
+        return pd.DataFrame(self.rows_of(self._job) if self._job else [])
+
+    @property
+    def _unfinished(self) -> str:
+        if self._saved:
+            return self._saved.unfinished
+        done = len(self._episodes)
+        stopped = self._job and not self.busy and done < self._job.total
+        return "the sweep was stopped." if stopped else ""
 
     def _sweep_controls(self) -> list[dict[str, Any]]:
         view, saved = self.view, self.view.startup.saved
@@ -103,6 +129,7 @@ class Boundary(Page):
         if self._saved:
             return {"state": "saved", "share": 1, "text": f"{done:,} saved episodes"}
         total = len(self._study.cells) * self.view.options.seeds if self._study else 0
+        total = self._job.total if self._job else total
         text = f"{done:,} of {total:,} episodes" if total else ""
         if self.view.options.run and not self.busy and done < total:
             text = f"Stopped at {text}"
@@ -120,7 +147,7 @@ class Boundary(Page):
             "controls": None if self._saved else settings,
             "sweep": self._sweep_controls(),
             "progress": self._progress(),
-            "findings": findings(self._episodes, rough=self.busy),
+            "findings": findings(self._episodes, self.busy, self._unfinished),
         }
 
     def table(self) -> pd.DataFrame:
@@ -129,4 +156,5 @@ class Boundary(Page):
     def recipes(self) -> list[recipes.Recipe]:
         if self._saved:
             return [recipes.report(str(self._saved.folder))]
-        return [recipes.sweep(self._settings, self.view.options.seeds)]
+        refine = bool(self._study and self._study.refine)
+        return [recipes.sweep(self._settings, self.view.options.seeds, refine)]

@@ -1,0 +1,111 @@
+"""The section of a sensitivity analysis: SALib's indices for each outcome."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from wolfmesa.errors import BadInput, unknown
+from wolfmesa.estimate.criterion import comparison
+from wolfmesa.report import figures
+from wolfmesa.report.results import Results
+from wolfmesa.report.section import Picture, Section, Table
+from wolfmesa.studies.sensitivity import LEVELS
+
+_RESAMPLES = 1000
+_LEADING = 15
+_MEASURES = {
+    "morris": {"mu_star": "μ*: the mean size of the change"},
+    "sobol": {"first_order": "share of the variance, alone", "total": "with its interactions"},
+}
+_TEXTS = {
+    "morris": "Morris's screen moves one parameter at a time, along random paths through the "
+    "ranges. μ* is the mean size of the change in the outcome, scaled to the whole range. μ is the "
+    "mean with its sign, and σ the standard deviation. Where μ is small beside μ*, the direction "
+    "depends on luck or on other parameters.",
+    "sobol": "Sobol's indices are shares of the outcome's variance. The first-order index is what "
+    "a parameter explains alone, and the total includes its interactions. The variance includes "
+    "that between seeds, so the shares need not add up to 1.",
+}
+
+
+def _outcome(episodes: pd.DataFrame, outcome: str) -> Any:
+    """Its mean at each point."""
+    test = comparison(outcome)
+    if test.field is None:
+        values = test.met_by(episodes)
+    elif test.field not in episodes:
+        raise unknown("outcome", test.field, episodes)
+    else:
+        values = pd.to_numeric(episodes[test.field], errors="coerce")
+    if undefined := values.isna().sum():
+        raise BadInput(
+            f"{outcome} is no number in {undefined:,} episodes: the episodes are kept, so choose "
+            "another outcome, such as a comparison"
+        )
+    return values.astype(float).groupby(episodes["point"]).mean().to_numpy()
+
+
+def _with_interval(name: str, value: Any, reach: Any) -> dict[str, Any]:
+    return {
+        name: value,
+        f"{name}_low": np.maximum(value - reach, np.minimum(value, 0)),
+        f"{name}_high": value + reach,
+    }
+
+
+def _indices(method: str, names: list[str], points: Any, outcome: Any) -> dict[str, Any]:
+    from SALib.analyze import morris, sobol
+
+    problem = {"num_vars": len(names), "names": names}
+    if method == "morris":
+        found = morris.analyze(problem, points, outcome, _RESAMPLES, num_levels=LEVELS, seed=1)
+        size, reach, mu, sigma = (
+            np.asarray(found[each]) for each in ("mu_star", "mu_star_conf", "mu", "sigma")
+        )
+        return _with_interval("mu_star", size, reach) | {"mu": mu, "sigma": sigma}
+    with warnings.catch_warnings(action="ignore"):  # A resample of a rare event may be constant.
+        found = sobol.analyze(problem, outcome, False, _RESAMPLES, seed=1)
+    first = _with_interval("first_order", found["S1"], found["S1_conf"])
+    return first | _with_interval("total", found["ST"], found["ST_conf"])
+
+
+def sensitivity(results: Results) -> Section:
+    design, ranges = results.study.sensitivity, results.manifest["ranges"]
+    assert design
+    points = np.array([cell["point"] for cell in results.manifest["cells"]], float)
+    measures = _MEASURES[design.method]
+    section = Section(
+        "What the outcome depends on",
+        f"{_TEXTS[design.method]} Brackets are 95% bootstrap intervals, over "
+        f"{design.count:,} samples, each on seeds of its own.",
+    )
+    spans = {
+        "parameter": list(ranges),
+        "from": [r[0] for r in ranges.values()],
+        "to": [r[1] for r in ranges.values()],
+    }
+    tables = []
+    for rank, outcome in enumerate(design.outcomes, 1):
+        values = _outcome(results.episodes, outcome)
+        if not np.ptp(values):
+            section.notes.append(f"{outcome} is {values[0]:g} at every point: try other ranges.")
+            continue
+        table = pd.DataFrame(spans | _indices(design.method, list(ranges), points, values))
+        table = table.sort_values(list(measures)[-1], ascending=False, kind="stable")
+        leading, name = table[:_LEADING], f"sensitivity-{rank}"
+        acting = int((table[list(measures)[-1]] > 0).sum())
+        caption = f"{outcome}: {acting} of {len(table)} parameters moved it"
+        caption += f", and these {_LEADING} most" * (len(table) > _LEADING)
+        figure = figures.forest(leading.rename(columns={"parameter": "series"}), measures, outcome)
+        section.parts += [
+            Table(name, caption, leading, headline=True),
+            Picture(name, f"What {outcome} depends on, with 95% intervals.", figure),
+        ]
+        tables.append(table.assign(outcome=outcome)[["outcome", *table]])
+    if tables:
+        every = pd.concat(tables)
+        section.parts.append(Table("sensitivity", "Every parameter", every, folded=True))
+    section.summary["sensitivity"] = [row for table in tables for row in table.to_dict("records")]
+    return section

@@ -1,0 +1,1 @@
+"""Societies without a market, as plain Mesa models that the runner takes like anyone's."""
