@@ -154,7 +154,11 @@ def test_a_sweep_matches_its_command_and_the_folder_opens(visitor, tmp_path, mon
     monkeypatch.chdir(tmp_path)
     assert cli.main([*shlex.split(live["recipes"][0].command)[1:], "--workers", "1"]) == 0
     saved = visitor("page=boundary", results="results/sweep").parts
-    assert saved["progress"]["text"] == "24 saved episodes"
+    assert (
+        saved["progress"]["text"]
+        == f"{live['progress']['text'].split()[0]} saved episodes"
+        != "24 saved episodes"
+    )
     assert saved["findings"]["rows"] == live["findings"]["rows"]
 
 
@@ -229,4 +233,4 @@ class TestLanguageModels:
     def test_no_background_job_takes_their_settings(self):
         cell = Cell.of({})._replace(settings={"llm.model": "any"})
         with pytest.raises(BadInput, match="only when stepped"):
-            background.Job([(cell, 1)])
+            background.Job([cell], [1])

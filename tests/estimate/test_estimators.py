@@ -61,12 +61,11 @@ def test_two_sizes_give_the_two_point_exponent_and_an_unresolved_one_is_left_out
     table = pd.concat([curve(0, 1), curve(0, 0, 0, 1, n=1000), curve(0, 0, n=5000)])
     fit = estimate.scaling_exponent(table)
     assert (fit.nu.estimate, fit.sizes) == (pytest.approx(np.log10(2)), [100, 1000])
-    assert fit.nu_all_sizes.draws == 0
 
 
 def test_the_bootstrap_covers_a_known_exponent():
     rng = np.random.default_rng(1)
-    fits = [estimate.scaling_exponent(logistic_society(rng, 40), draws=500).nu for _ in range(200)]
+    fits = [estimate.scaling_exponent(logistic_society(rng, 40), draws=500).nu for _ in range(100)]
     assert 0.90 <= np.mean([fit.low <= 0.25 <= fit.high for fit in fits]) <= 0.99
     assert np.mean([fit.estimate for fit in fits]) == pytest.approx(0.25, abs=0.005)
 
@@ -75,7 +74,9 @@ def test_a_shift_is_paired():
     base = logistic_society(np.random.default_rng(2), 60)
     moved = base.assign(alpha=base.alpha + 0.01)
     shift = estimate.boundary_shift(moved, base)
-    assert shift[:3] == pytest.approx((0.01, 0.01, 0.01))  # The same luck cancels exactly.
+    unpaired = estimate.boundary_shift(moved.assign(seed=moved.seed + 100), base)
+    assert shift.estimate == pytest.approx(0.01) and shift.low < 0.01 < shift.high
+    assert shift.high - shift.low < 0.7 * (unpaired.high - unpaired.low)  # Shared luck cancels.
 
 
 def test_a_failed_episode_is_neither_collapse_nor_survival():

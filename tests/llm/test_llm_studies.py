@@ -73,7 +73,7 @@ def test_twins_and_the_reduction_ask_only_what_they_need(stub, llm, tmp_path):
 
 
 def test_a_search_is_capped_as_a_whole_and_resumes(stub, llm):
-    search = {"n": 50, "days": 5, "most_episodes": 8, "workers": 1}
+    search = {"n": 50, "days": 5, "max_episodes": 8, "workers": 1}
     with pytest.raises(Stopped, match="at the cap"):
         find_boundary(**search, llm=llm | {"max_requests": 20})
     assert len(stub.requests) == 20

@@ -76,22 +76,28 @@ class Saver(BenignAgent):
             "473be8775a0066ccf231",
             0.02913045542,
         ),
-        (
-            {"n": 70, "role_mix": {"value": 1, "saver:Saver": 1}},
-            "e2f49455b7be8d2804f3",
-            -0.004090114195,
-        ),
     ],
 )
-def test_a_cell_keeps_the_id_and_the_result_that_version_0_1_0_gave_it(
-    settings, cell, loss, tmp_path, monkeypatch
-):
-    (tmp_path / "saver.py").write_bytes(OWN_ROLE.encode())
-    monkeypatch.syspath_prepend(tmp_path)
+def test_a_cell_keeps_the_id_and_the_result_that_version_0_1_0_gave_it(settings, cell, loss):
     assert (Cell.of(settings).id, run_episode(**settings).benign_loss_share) == (
         cell,
         pytest.approx(loss),
     )
+
+
+def test_an_own_role_keeps_the_result_that_version_0_1_0_gave_it(write):
+    write("saver.py", OWN_ROLE)
+    episode = run_episode(n=70, role_mix={"value": 1, "saver:Saver": 1})
+    assert episode.benign_loss_share == pytest.approx(-0.004090114195)
+
+
+def test_the_cascade_keeps_the_id_and_the_results_that_version_0_1_0_gave_it(run, tmp_path):
+    for keys in ({"simulator": "cascade"}, {"model": "cascade"}):
+        episodes = run(Study(**keys, base={"n": 200, "k": 1, "days": 4}, seeds=20), tmp_path)
+        assert (episodes.cell[0], episodes.severity.sum()) == (
+            "9ba99bf67db5b0ef0996",
+            pytest.approx(5.3103448),
+        )
 
 
 def test_a_new_parameter_makes_a_new_cell_only_when_it_is_changed():

@@ -76,6 +76,13 @@ def test_a_curve_that_never_crosses_is_unresolved(curve):
 
 
 @pytest.mark.no_kernels
+def test_a_boundary_below_one_agent_is_resolved_too():
+    found = list(searches([np.minimum(K[:50] * p, 1) for p in np.linspace(0.7, 0.95, 10)]))
+    assert {each.status for each, _ in found} == {"resolved"}
+    assert sum(each.low <= truth <= each.high for each, truth in found) >= 9
+
+
+@pytest.mark.no_kernels
 def test_running_out_of_episodes_is_said():
     [(found, _)] = searches([np.where(K < 10, 0, np.where(K < 200, 0.5, 1))], most_episodes=100)
     assert (found.status, found.episodes) == ("imprecise", 100)

@@ -1,6 +1,7 @@
 """Defining, storing and resuming studies."""
 
 import json
+import os
 import re
 
 import networkx as nx
@@ -33,16 +34,6 @@ SMALL = Study(base={"days": 16}, sweep={"n": [60, 120], "k": [2, 12]}, seeds=3)
 def run(study, folder):
     run_study(study, folder, workers=1, progress=False)
     return load_results(folder)
-
-
-@pytest.fixture
-def computed(monkeypatch):
-    """The seeds simulated so far."""
-    seeds, measure = [], chunks._measure
-    monkeypatch.setattr(
-        chunks, "_measure", lambda cell, seed: seeds.append(seed) or measure(cell, seed)
-    )
-    return seeds
 
 
 def study_file(folder, text, encoding="utf-8"):
@@ -192,20 +183,19 @@ def test_someone_elses_folder_is_left_alone(tmp_path, cli, name):
 
 
 class Flaky(BenignAgent):
-    broken = True
-
     def decide(self, observation):
-        if Flaky.broken and self.model.seed == 2:
+        if os.environ.get("FLAKY") and self.model.seed == 2:
             raise EpisodeFailed("=no reply")
 
 
 def test_a_failed_episode_is_reported_and_retried_and_is_no_survival(tmp_path, monkeypatch):
+    monkeypatch.setenv("FLAKY", "yes")
     study = Study(base={"n": 30, "k": 1, "days": 2, "role_mix": {Flaky: 1}}, seeds=3)
     assert run(study, tmp_path).collapsed.isna().tolist() == [False, True, False]
     assert write_report(tmp_path).failed_episodes == 1
     assert pd.read_csv(tmp_path / "tables/cells.csv").episodes.tolist() == [2]
     assert "'=no reply" in (tmp_path / "tables/failed.csv").read_text()
-    monkeypatch.setattr(Flaky, "broken", False)
+    monkeypatch.delenv("FLAKY")
     assert run(study, tmp_path).error.isna().all()
     assert (
         write_report(tmp_path).failed_episodes == 0

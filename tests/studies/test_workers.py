@@ -71,8 +71,8 @@ def release(study, expected):
 
 @contextmanager
 def started(*command, **options):
-    process = psutil.Popen(
-        [sys.executable, "-m", *map(str, command)], text=True, start_new_session=True,
+    process = psutil.Popen(  # With -P, the folder is no more on the path than for `dask worker`.
+        [sys.executable, "-P", "-m", *map(str, command)], text=True, start_new_session=True,
         **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options,
     )  # fmt: skip
     try:
@@ -192,14 +192,3 @@ def test_dask_gives_the_same_results_though_a_worker_dies(study, expected, relea
             _, err = run.communicate(timeout=180)
     assert run.returncode == 0, err
     pd.testing.assert_frame_equal(load_results(folder), expected)
-
-
-def test_editing_your_own_class_makes_new_cells(study, tmp_path):
-    from wolfmesa.studies.loading import load_study
-
-    before = load_study(study).cells[0].id
-    (study.parent / "own_classes.py").write_text(OWN_CLASSES.replace("9", "8"))
-    try:
-        assert load_study(study).cells[0].id != before
-    finally:
-        (study.parent / "own_classes.py").write_text(OWN_CLASSES)

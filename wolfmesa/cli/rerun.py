@@ -27,7 +27,7 @@ def main(options: Namespace) -> None:
         )
     for stored, _ in pairs:
         if why := unfinished(stored.manifest, load_results(stored.folder, quietly=True)):
-            print(f"{stored.folder} is unfinished: {why} Only those are compared.")
+            print(f"{stored.folder} is unfinished: {why} The others are compared.")
     _ask([stored for stored, _ in pairs], options.yes)
     if names != [""]:
         with (store := Folder(new)).claimed("studies"):

@@ -25,7 +25,7 @@ def grid_posterior(n: int, cells: tuple[tuple[int, int, int], ...]) -> Posterior
     rungs = np.unique(np.concatenate([k, near, (far := ladder(n, _WIDE, 1))[far > near[-1]]]))
     counts = np.zeros((2, rungs.size), int)
     counts[:, np.searchsorted(rungs, k)] = episodes, collapses
-    return crossing_posterior(rungs, counts[0], counts[1], steady=True)
+    return crossing_posterior(rungs, counts[0], counts[1], on_grid=True)
 
 
 def _few_seeds_factor(seeds: int) -> float:

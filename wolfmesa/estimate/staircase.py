@@ -18,8 +18,9 @@ _PROBITS = (np.arange(-_HALF, _HALF) + 0.5) * 0.08
 _P = ndtr(_PROBITS)
 _MEAN_STEPS = (0.04, 0.1, 0.25, 0.6, 1.5, 4.0)
 _LEVEL, _DIP, _JUMP = 0.3, 0.04, 0.002
-_STEADY_STEPS, _STEADINESS = (0.05, 0.08, 0.125, 0.2, 0.32, 0.5), 4  # Gamma means, and shape.
-_SLICES = 10  # Of the gap between two rungs.
+_STEADY_STEPS, _STEADINESS = (0.05, 0.08, 0.125, 0.2), 4  # Gamma means, and shape.
+_CLIFF_STEP, _CLIFF_EDGE = 4.0, 0.5
+_SLICES, _FINER_SLICES = 10, 60  # Of the gap between two rungs.
 _PRIOR_OF_NO_CROSSING = 0.1
 
 
@@ -41,7 +42,7 @@ def ladder(n: int, precision: float, max_alpha: float) -> Array:
 
 
 @cache
-def _chains(steady: bool) -> tuple[Array, Array, Array]:
+def _chains(on_grid: bool) -> tuple[Array, Array, Array]:
     """Per steepness: the walks up and down from the crossing, and where its step lands."""
     rise, above = _PROBITS[None, :] - _PROBITS[:, None], _PROBITS[_HALF:]
     walks, landings = [], []
@@ -49,10 +50,13 @@ def _chains(steady: bool) -> tuple[Array, Array, Array]:
         climb, dip = _tail(rise, mean), _tail(-rise, mean / 2)
         walks.append(_LEVEL * np.eye(_P.size) + (1 - _LEVEL - _DIP) * climb + _DIP * dip)
         landings.append(np.exp(-above / mean))
-    for mean in _STEADY_STEPS if steady else ():
+    for mean in _STEADY_STEPS if on_grid else ():
         up_to = gammainc(_STEADINESS, _STEADINESS / mean * (rise + above[0]).clip(min=0))
         walks.append(np.diff(up_to[:, :-1], prepend=0, append=1))
         landings.append(1 - gammainc(_STEADINESS, _STEADINESS / mean * above))
+    if on_grid:  # A cliff, from never to always.
+        walks.append(_tail(rise, _CLIFF_STEP))
+        landings.append(np.exp(above / _CLIFF_EDGE))
     upward = (1 - _JUMP) * np.array(walks) + _JUMP / _P.size
     # Below the first crossing the walk is the mirror image, but may not pass one half.
     downward = upward[:, ::-1, ::-1][:, :_HALF, :_HALF]
@@ -62,10 +66,10 @@ def _chains(steady: bool) -> tuple[Array, Array, Array]:
 
 
 @cache
-def _slices() -> Array:
+def _slices(count: int) -> Array:
     """By pair of levels, in which slice of the gap the line between them crosses one half."""
     share = (0.5 - _P[:_HALF, None]) / (_P[None, _HALF:] - _P[:_HALF, None])
-    return np.asarray((share * _SLICES).astype(int).reshape(-1, 1) == np.arange(_SLICES), float)
+    return np.asarray((share * count).astype(int).reshape(-1, 1) == np.arange(count), float)
 
 
 def _tail(rise: Array, mean: float) -> Array:
@@ -91,15 +95,16 @@ def _towards_crossing(likelihood: Array, walk: Array) -> tuple[Array, Array]:
 
 
 def crossing_posterior(
-    rungs: Array, episodes: Array, collapses: Array, steady: bool = False
+    rungs: Array, episodes: Array, collapses: Array, on_grid: bool = False
 ) -> Posterior:
     """`episodes` and `collapses` are counts per rung, each episode with a seed of its own.
 
-    With `steady`, the curve may also be one that climbs evenly, which a grid's cells can show.
+    A search fills the gaps near the crossing, and a grid does not. So `on_grid` also weighs curves
+    that climb evenly, and cliffs.
     """
     logs = np.outer(collapses, np.log(_P)) + np.outer(episodes - collapses, np.log1p(-_P))
     likelihood = np.exp(logs - logs.max(axis=1, keepdims=True)) + 1e-200
-    upward, downward, landing = _chains(steady)
+    upward, downward, landing = _chains(on_grid)
     below, below_logs = _towards_crossing(likelihood[:, :_HALF], downward)
     above, above_logs = (each[::-1] for each in _towards_crossing(likelihood[::-1], upward))
 
@@ -110,10 +115,12 @@ def crossing_posterior(
     leaves = below[:-1] * landing[:, ::-1] * weight[:-1, :, None]
     joint = leaves.mT @ (above[1:, :, _HALF:] * landing)  # By gap and pair of levels.
     # Between neighbouring K the boundary is the linear interpolation, as on a grid.
-    mass = joint.reshape(gaps.size, -1) @ _slices() * prior[:, None]
+    mass = joint.reshape(gaps.size, -1) @ _slices(_SLICES) * prior[:, None]
+    if mass[0].sum() > 0.99 * mass.sum():  # Below K = 1, a tenth of the gap is too much.
+        mass = joint.reshape(gaps.size, -1) @ _slices(_FINER_SLICES) * prior[:, None]
     mass[gaps > 1] = mass[gaps > 1].mean(axis=1, keepdims=True)
     never = _PRIOR_OF_NO_CROSSING * weight[-1] @ below[-1].mean(axis=1)
 
-    k = rungs[:-1, None] + gaps[:, None] * np.arange(1, _SLICES + 1) / _SLICES
+    k = rungs[:-1, None] + gaps[:, None] * np.arange(1, mass.shape[1] + 1) / mass.shape[1]
     cumulative = mass.cumsum() / (mass.sum() + never)
     return Posterior(np.append(0, k), np.append(0, cumulative))

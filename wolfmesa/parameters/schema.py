@@ -31,7 +31,7 @@ from wolfmesa.parameters.classes import (
     DefenceParameters,
     RoleParameters,
 )
-from wolfmesa.parameters.settings import Settings, completed, nested
+from wolfmesa.parameters.settings import Settings, completed, nested, override
 from wolfmesa.read_only import ReadOnly
 from wolfmesa.scenarios.collapse import Cutoffs
 
@@ -94,9 +94,10 @@ class Parameters(
         raise BadInput(_FROZEN)
 
     def model_copy(self, *, update: Any = None, deep: bool = False) -> Self:
-        if update:
-            raise BadInput("model_copy would check nothing: give your settings to Parameters(…)")
-        return super().model_copy(deep=deep)
+        """Checked, which pydantic's own copy is not."""
+        if "scenario" in (update or {}):
+            raise BadInput("a copy would keep the old presets: give Parameters(scenario=…) instead")
+        return type(self)(**override(self.model_dump(), update or {}))
 
     def __repr_args__(self) -> list[tuple[str, Any]]:
         """Only what differs from the scenario's defaults, of some 260 numbers."""

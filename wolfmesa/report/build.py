@@ -115,7 +115,8 @@ def _write_study(results: Results, with_claims: bool = True) -> Chapter:
 
 def _provenance(results: Results) -> str:
     study, manifest = results.study, results.manifest
-    seeds = "an adaptive search" if study.search else f"{len(manifest['seeds']):,} seeds a cell"
+    count = len(manifest["seeds"])
+    seeds = "an adaptive search" if study.search else f"{count:,} seed{'s' * (count > 1)} a cell"
     settings = {"model": study.model, "criterion": study.criterion} | study.base
     if isinstance(network := settings.get("network"), dict):
         settings["network"] = network["source"]

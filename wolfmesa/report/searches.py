@@ -87,8 +87,9 @@ def search(results: Results) -> Section:
             figure = figures.log_log(sizes[sizes["series"].isin(fits["series"])], fits, None)
         else:
             figure = _figure(sizes.dropna(), fits, results.built_in_name == "large-n")
+        caption = "A power law" + ", and a power law with a floor" * ("floor" in shown)
         section.parts += [
-            Table("laws", "A power law, and a power law with a floor", fits, shown, headline=True),
+            Table("laws", caption, fits, shown, headline=True),
             Picture("boundary", "The boundary against society size, with 95% intervals.", figure),
         ]
     return section

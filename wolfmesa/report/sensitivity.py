@@ -89,15 +89,15 @@ def sensitivity(results: Results) -> Section:
     tables = []
     for rank, outcome in enumerate(design.outcomes, 1):
         values = _outcome(results.episodes, outcome)
-        if not np.ptp(values):
-            section.notes.append(f"{outcome} is {values[0]:g} at every point: try other ranges.")
+        if not np.ptp(values.reshape(design.count, -1), axis=1).any():
+            section.notes.append(f"No parameter moved {outcome}: try other ranges, or another K.")
             continue
         table = pd.DataFrame(spans | _indices(design.method, list(ranges), points, values))
         table = table.sort_values(list(measures)[-1], ascending=False, kind="stable")
-        leading, name = table[:_LEADING], f"sensitivity-{rank}"
-        acting = int((table[list(measures)[-1]] > 0).sum())
-        caption = f"{outcome}: {acting} of {len(table)} parameters moved it"
-        caption += f", and these {_LEADING} most" * (len(table) > _LEADING)
+        acting = table[table[list(measures)[-1]] > 0]
+        leading, name = acting[:_LEADING], f"sensitivity-{rank}"
+        caption = f"{outcome}: {len(acting)} of {len(table)} parameters moved it"
+        caption += f", and these {_LEADING} most" * (len(acting) > _LEADING)
         figure = figures.forest(leading.rename(columns={"parameter": "series"}), measures, outcome)
         section.parts += [
             Table(name, caption, leading, headline=True),

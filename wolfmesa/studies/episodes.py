@@ -102,7 +102,7 @@ def unfinished(manifest: dict[str, Any], table: pd.DataFrame) -> str:
     if pending and manifest["study"]["search"]:
         return f"the search has not ended for {pending:,} of its boundaries."
     if len(table) < planned:
-        return f"it holds {len(table):,} of {planned:,} episodes."
+        return f"{planned - len(table):,} of {planned:,} episodes are missing."
     return "its grid was still being refined." if pending else ""
 
 

@@ -44,6 +44,8 @@ class Sensitivity(Group):
         for name, (low, high) in self.vary.items():
             if not low < high:
                 raise BadInput(f"{name} = {low}:{high} is no range: give the lower end first")
+        if {"alpha", "k"} <= self.vary.keys():
+            raise BadInput("vary alpha or k, not both")
         if self.method == "sobol" and self.count & (self.count - 1):
             raise BadInput(f"samples = {self.count} is not allowed: Sobol needs a power of 2")
         if not self.outcomes:
