@@ -84,8 +84,8 @@ def build_parser() -> Parser:
     study.add_argument(
         "study", metavar="NAME|FILE.toml|DIR",
         help="scaling, fixed-count, liquidity, interventions, roles, scenarios, channels, null, "
-        "audit, large-n, defences, domains, controllers, backbones, your own file, or a results "
-        "folder to go on with",
+        "audit, harm, large-n, defences, domains, controllers, backbones, your own file, or a "
+        "results folder to go on with",
     )  # fmt: skip
     add_study_options(study, "results/NAME")
     add_settings(study, "network", "model", "criterion")
