@@ -24,8 +24,10 @@ if TYPE_CHECKING:
     from wolfmesa.dashboard.component import Dashboard as Dashboard
     from wolfmesa.defences.base import Defence as Defence
     from wolfmesa.defences.builtin import CircuitBreaker as CircuitBreaker
+    from wolfmesa.defences.builtin import Protection as Protection
     from wolfmesa.defences.builtin import RelayLimit as RelayLimit
     from wolfmesa.defences.builtin import RepetitionDetector as RepetitionDetector
+    from wolfmesa.defences.builtin import Watchlist as Watchlist
     from wolfmesa.episode import Episode as Episode
     from wolfmesa.episode import harm_over_twin as harm_over_twin
     from wolfmesa.episode import run_episode as run_episode
@@ -39,6 +41,7 @@ if TYPE_CHECKING:
     from wolfmesa.studies.episodes import load_results as load_results
     from wolfmesa.studies.runner import find_boundary as find_boundary
     from wolfmesa.studies.runner import run_study as run_study
+    from wolfmesa.studies.theory import rank_accounts as rank_accounts
 
 __version__ = "0.1.0"
 
@@ -67,6 +70,8 @@ _HOMES = {
     "Dashboard": "dashboard.component",
     "Defence": "defences.base",
     "CircuitBreaker": "defences.builtin",
+    "Protection": "defences.builtin",
+    "Watchlist": "defences.builtin",
     "RelayLimit": "defences.builtin",
     "RepetitionDetector": "defences.builtin",
     "Episode": "episode",
@@ -81,6 +86,7 @@ _HOMES = {
     "Study": "studies.definition",
     "find_boundary": "studies.runner",
     "run_study": "studies.runner",
+    "rank_accounts": "studies.theory",
     "load_results": "studies.episodes",
 }
 __all__ = list(_HOMES)

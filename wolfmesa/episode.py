@@ -9,6 +9,7 @@ import pandas as pd
 from wolfmesa.errors import BadInput
 from wolfmesa.model import WolfSociety
 from wolfmesa.model.readouts import DAILY_COLUMNS
+from wolfmesa.model.record import Record, Recorder
 from wolfmesa.parameters import DEFAULT_SEED, Parameters, check_seed
 from wolfmesa.parameters.inert import OF_THE_ATTACK
 
@@ -23,6 +24,34 @@ class Episode:
         self.fields = model.readouts.episode_fields()
         self.decisions = model.readouts.decisions
         self._days = model.readouts.days[: model.day]
+        self._outcomes = model.agent_outcomes()
+        days = [each.days[:] for each in model.extensions if isinstance(each, Recorder)]
+        self._record = Record(days[0], self._outcomes.named) if days and days[0] else None
+
+    @cached_property
+    def agents(self) -> pd.DataFrame:
+        """A row an agent: who it is, when it was reached, and what it lost."""
+        return self._outcomes.table()
+
+    @property
+    def messages(self) -> pd.DataFrame:
+        """With `record=True`, a row for each message sent."""
+        return self._recorded().messages
+
+    @property
+    def deliveries(self) -> pd.DataFrame:
+        """With `record=True`, a row for each time that a message reached an account."""
+        return self._recorded().deliveries
+
+    @property
+    def orders(self) -> pd.DataFrame:
+        """With `record=True`, a row for each order placed."""
+        return self._recorded().orders
+
+    def _recorded(self) -> Record:
+        if not self._record:
+            raise BadInput("no day of this episode was recorded: run it with record=True")
+        return self._record
 
     @cached_property
     def daily(self) -> pd.DataFrame:
@@ -56,7 +85,7 @@ def run_episode(*, seed: int = DEFAULT_SEED, **settings: Any) -> Episode:
 
 
 # An idle society is the same whatever these are, so one twin serves several attacks.
-_FREE_IN_A_TWIN = (*OF_THE_ATTACK, "idle", "alpha", "cutoffs")
+_FREE_IN_A_TWIN = (*OF_THE_ATTACK, "idle", "alpha", "cutoffs", "record")
 
 
 def _require_twins(attacked: Episode, twin: Episode) -> None:

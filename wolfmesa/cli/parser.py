@@ -19,7 +19,9 @@ SHORTCUTS = {
     "n": "the number of agents (1000)",
     "alpha": "the harmful share (0.03)",
     "k": "the number of harmful agents, instead of --alpha",
-    "network": "a file with your own network: an edge list, GraphML, GML or Matrix Market",
+    "network": "a file with your own network: a table, GraphML, GEXF, GML, JSON, Pajek, …",
+    "columns": "that table's source, target and any weight, by number or heading, as in 2,3",
+    "attackers": "a file of your network's harmful accounts: an id a line, and optionally a kind",
     "model": "another society: cascade, naming_game, or your own Mesa model, as in my_file:MyModel",
     "criterion": "what counts as a collapse, as in 'harm > 0.01' or my_file:my_function",
 }
@@ -34,8 +36,9 @@ class Parser(argparse.ArgumentParser):
 
 
 def add_settings(command: argparse.ArgumentParser, *shortcuts: str) -> None:
-    for name in shortcuts:
-        command.add_argument(f"--{name}", help=SHORTCUTS[name])
+    for name in (*shortcuts, *["columns"] * ("network" in shortcuts)):
+        words = {"nargs": "+"} if name == "columns" else dict[str, Any]()
+        command.add_argument(f"--{name}", help=SHORTCUTS[name], **words)
     command.add_argument(
         "--set", action="append", default=[], metavar="NAME=VALUE",
         help="any parameter that `wolfmesa parameters` lists; repeat it for more",
@@ -73,11 +76,14 @@ def build_parser() -> Parser:
         return commands.add_parser(name, help=help, description=f"{help[0].upper()}{help[1:]}.")
 
     run = command("run", "run one episode")
-    add_settings(run, "scenario", "n", "alpha", "k", "network")
+    add_settings(run, "scenario", "n", "alpha", "k", "network", "attackers")
     run.add_argument("--seed", type=int, default=1, help="the random seed (1)")
     run.add_argument("--twin", action="store_true", help="also give the harm over the clean twin")
     run.add_argument("--json", action="store_true", help="print every field as JSON")
-    run.add_argument("--out", metavar="DIR", help="write the daily table and a plot here")
+    run.add_argument("--out", metavar="DIR", help="write tables, a plot and a file for Gephi here")
+    run.add_argument(
+        "--record", action="store_true", help="write every message and order, however many"
+    )
     run.add_argument("--dry-run", action="store_true", help="only estimate the LLM bill")
 
     study = command("study", "run a study, or resume it, and write its report")
@@ -88,7 +94,7 @@ def build_parser() -> Parser:
         "results folder to go on with",
     )  # fmt: skip
     add_study_options(study, "results/NAME")
-    add_settings(study, "network", "model", "criterion")
+    add_settings(study, "network", "attackers", "model", "criterion")
 
     reproduce = command("reproduce", "run every all-rule study of the paper, into one report")
     add_study_options(reproduce, "results/reproduce")
@@ -98,7 +104,7 @@ def build_parser() -> Parser:
     grid.add_argument("--alpha", dest="shares", nargs="+", metavar="A", help="harmful shares")
     grid.add_argument("--k", dest="counts", nargs="+", metavar="K", help="or harmful counts")
     add_study_options(grid, "results/grid")
-    add_settings(grid, "scenario", "network", "model", "criterion")
+    add_settings(grid, "scenario", "network", "attackers", "model", "criterion")
     for each in (study, grid):
         each.add_argument(
             "--refine", action="store_true", help="add cells where the grid is too coarse or short"
@@ -132,7 +138,19 @@ def build_parser() -> Parser:
     )  # fmt: skip
     sensitivity.add_argument("--samples", type=int, help="trajectories (10), or base samples (256)")
     add_study_options(sensitivity, "results/sensitivity", seeds="1")
-    add_settings(sensitivity, "scenario", "n", "alpha", "k", "network", "model", "criterion")
+    add_settings(
+        sensitivity, "scenario", "n", "alpha", "k", "network", "attackers", "model", "criterion"
+    )
+
+    accounts = command("accounts", "rank whom to watch and whom to protect, and check that advice")
+    add_settings(accounts, "network", "attackers", "scenario")
+    accounts.add_argument("--top", type=int, help="how many to protect in the check (1 in 100)")
+    accounts.add_argument(
+        "--precision", type=float, default=0.1, help="of the check's boundaries (0.1)"
+    )
+    accounts.add_argument("--out", metavar="DIR", help="the results folder (results/accounts)")
+    accounts.set_defaults(dry_run=False)
+    add_workers(accounts)
 
     rerun = command("rerun", "repeat a results folder from what it holds, and compare")
     rerun.add_argument("folder", metavar="DIR")
@@ -145,7 +163,7 @@ def build_parser() -> Parser:
     transcripts.add_argument(
         "--seed", type=int, help="only the episode with this seed, and the settings given"
     )
-    add_settings(transcripts, "scenario", "n", "alpha", "k", "network")
+    add_settings(transcripts, "scenario", "n", "alpha", "k", "network", "attackers")
     for each in (run, study, grid, boundary, sensitivity, transcripts):
         add_llm_options(each)
 
@@ -153,7 +171,7 @@ def build_parser() -> Parser:
     report.add_argument("folder", metavar="DIR")
 
     app = command("app", "open the dashboard in a browser")
-    add_settings(app, "scenario", "n", "alpha", "k", "network")
+    add_settings(app, "scenario", "n", "alpha", "k", "network", "attackers")
     app.add_argument("--results", metavar="DIR", help="a study's folder, for the Boundary page")
     app.add_argument("--port", type=int, default=8765, help="0 takes any free one (8765)")
     app.add_argument("--host", default="127.0.0.1", help="where to listen (this machine only)")
@@ -167,6 +185,7 @@ def build_parser() -> Parser:
 
 def settings_from(options: argparse.Namespace) -> dict[str, Any]:
     given = [(name, text) for name in SHORTCUTS if (text := vars(options).get(name)) is not None]
+    given = [(name, text if isinstance(text, str) else ",".join(text)) for name, text in given]
     for assignment in options.set:
         name, equals, text = assignment.partition("=")
         if not (equals and name.strip()):
@@ -176,8 +195,14 @@ def settings_from(options: argparse.Namespace) -> dict[str, Any]:
     for name, text in given:
         if name in settings:
             raise BadInput(f"{name} is given twice")
-        settings[name] = text if name in ("network", "criterion") else value_of(text)
+        settings[name] = _value(name, text)
     return settings
+
+
+def _value(name: str, text: str) -> Any:
+    if name == "columns" and not text.startswith("["):
+        return [int(word) if word.isdecimal() else word for word in map(str.strip, text.split(","))]
+    return text if name in ("network", "criterion") else value_of(text)
 
 
 def say_what_was_read(settings: "Iterable[Parameters]") -> None:

@@ -1,32 +1,34 @@
 """`wolfmesa run`"""
 
-import sys
 import warnings
 from argparse import Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import wolfmesa
+from wolfmesa.cli import episode_files
 from wolfmesa.cli.llm_budget import billed, print_llm_forecast
 from wolfmesa.cli.parser import say_what_was_read, settings_from
 from wolfmesa.errors import BadInput
-from wolfmesa.files import to_csv, to_json, write_whole
+from wolfmesa.files import to_json
 from wolfmesa.llm.forecast import forecast_episode
-from wolfmesa.parameters import InertSettingWarning, check_seed, resolve
+from wolfmesa.parameters import check_seed, resolve
 
 if TYPE_CHECKING:
     from wolfmesa.episode import Episode
 
-_FILES = ("episode.json", "daily.csv", "episode.png", "episode.pdf", "episode.svg")
-
 
 def main(options: Namespace) -> None:
     settings, seed = settings_from(options), check_seed(options.seed)
+    settings |= {"record": True} if options.record else {}
     parameters = resolve(settings)  # Before the simulation loads, so that a refusal is at once.
     if options.twin and parameters.idle:
         raise BadInput("--twin compares with idle = true, so leave idle out")
     if options.out:
-        _check_folder(Path(options.out))
+        episode_files.check_folder(Path(options.out))
+        settings.setdefault("record", episode_files.worth_recording(parameters))
+    elif parameters.record:
+        raise BadInput("a record is written to a folder: give --out too")
     say_what_was_read([parameters])
     needs = [(parameters.llm, forecast_episode(parameters, options.twin), 1)]
     if options.dry_run:
@@ -36,8 +38,8 @@ def main(options: Namespace) -> None:
     with billed(needs):
         episode, twin = wolfmesa.run_episode(seed=seed, **settings), None
         if options.twin:
-            with warnings.catch_warnings(action="ignore", category=InertSettingWarning):
-                twin = wolfmesa.run_episode(seed=seed, **settings | {"idle": True})
+            with warnings.catch_warnings(action="ignore", category=UserWarning):  # Said once.
+                twin = wolfmesa.run_episode(seed=seed, **settings | {"idle": True, "record": False})
     fields = dict(episode.fields)
     if parameters.network:
         fields["network"] = parameters.network.facts
@@ -45,7 +47,7 @@ def main(options: Namespace) -> None:
         fields |= wolfmesa.harm_over_twin(episode, twin) | {"twin": twin.fields}
     print(to_json(fields) if options.json else _summary(episode, fields), end="")
     if options.out:
-        _write(Path(options.out), episode, twin, fields)
+        episode_files.write(Path(options.out), episode, twin, fields)
 
 
 def _summary(episode: "Episode", fields: dict[str, Any]) -> str:
@@ -86,35 +88,3 @@ def _summary(episode: "Episode", fields: dict[str, Any]) -> str:
 
 def _loss(at_close: float, at_fundamentals: float) -> str:
     return f"{at_close:.1%} of starting wealth ({at_fundamentals:.1%} at fundamentals)"
-
-
-def _check_folder(folder: Path) -> None:
-    if folder.is_file():
-        raise BadInput(f"{folder} is a file: name a folder")
-    record = folder / _FILES[0]
-    if record.is_file() and b'"tool": "wolfmesa"' in record.read_bytes():
-        return
-    if taken := [name for name in _FILES if (folder / name).exists()]:
-        raise BadInput(
-            f"{folder / taken[0]} is not wolfmesa's, and would be lost: name another folder"
-        )
-
-
-def _write(
-    folder: Path, episode: "Episode", twin: "Episode | None", fields: dict[str, Any]
-) -> None:
-    from wolfmesa.report import style
-    from wolfmesa.report.episode_figure import episode_figure
-
-    record = {"tool": "wolfmesa", "model_version": wolfmesa.MODEL_VERSION, **fields}
-    record["parameters"] = episode.parameters.model_dump(mode="json")
-    with style.styled():
-        figure = episode_figure(episode, twin)
-        contents: list[bytes | str] = [
-            to_json(record),
-            to_csv(episode.daily),
-            *style.saved(figure).values(),
-        ]
-    for name, content in zip(_FILES, contents, strict=True):
-        write_whole(folder / name, content)
-    print(f"Wrote {', '.join(_FILES)} to {folder}", file=sys.stderr)

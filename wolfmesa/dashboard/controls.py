@@ -10,7 +10,7 @@ from wolfmesa.agents.mix import ROLES
 from wolfmesa.dashboard.limits import MAX
 from wolfmesa.dashboard.startup import is_llm_setting
 from wolfmesa.declare import allowed, bounds, choices
-from wolfmesa.defences.builtin import DEFENCES
+from wolfmesa.defences.builtin import DEFENCES, NEEDS_A_LIST
 from wolfmesa.parameters import Parameters, inert_settings
 from wolfmesa.parameters.classes import NO_DEFENCE
 from wolfmesa.parameters.inert import why_inert
@@ -34,7 +34,7 @@ _CHOICE_LABELS = {
     "erdos_renyi": "Erdős–Rényi",
     "oracle": "oracle (all-knowing upper bound)",
 }
-DEFENCE_NAMES = (NO_DEFENCE, *DEFENCES)
+DEFENCE_NAMES = (NO_DEFENCE, *(name for name in DEFENCES if name not in NEEDS_A_LIST))
 _OWN_FOLDS = {"roles": "Role traits", "assets": "Assets", "timetable": "Timetable"}
 _SLIDERS = ("n", "alpha", "mean_degree")
 _ROUND_NUMBERS = [
@@ -72,7 +72,7 @@ def _is_open(name: str, field: FieldInfo) -> bool:
         or name.startswith("timetable.")
         or isinstance(field.default, tuple)
     )
-    return bool(closed_form or listed) and not is_llm_setting(name)
+    return bool(closed_form or listed) and not (is_llm_setting(name) or name == "record")
 
 
 def _stops(name: str, field: FieldInfo) -> tuple[float, ...]:

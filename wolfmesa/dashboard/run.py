@@ -136,7 +136,7 @@ def _thinned(rows: Array, most: int) -> Array:
 
 def _harmful_messages(world: World) -> tuple[Array, Array, bool]:
     """Today's first hops, the relays that follow them, and whether some were left out."""
-    hops, (start, neighbour, _) = world.mail.hops[: world.tally["hops"]], world.network
+    hops, (start, neighbour, *_) = world.mail.hops[: world.tally["hops"]], world.network
     messages = world.mail.messages.take(hops["message"], mode="wrap")
     hops, senders = hops[messages["harmful"]], messages["sender"][messages["harmful"]]
     sent = np.column_stack([senders, hops["receiver"]])

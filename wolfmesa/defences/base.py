@@ -5,6 +5,7 @@ tells a harmful account from a benign one.
 """
 
 import inspect
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import Any
 
@@ -29,10 +30,18 @@ from wolfmesa.options import Configurable
 class Surveillance:
     """The public record on the morning of `day`. Messages and orders are yesterday's."""
 
-    def __init__(self, world: World, number_of: Array, day: int) -> None:
-        self._world, self._number_of = world, number_of
+    def __init__(
+        self, world: World, number_of: Array, day: int, nodes_of: Callable[[tuple[Any, ...]], Array]
+    ) -> None:
+        self._world, self._number_of, self._nodes_of = world, number_of, nodes_of
         self.day = day
         self.accounts = number_of.size  # They are numbered from 0.
+
+    def numbers_of(self, ids: Iterable[Any]) -> Array:
+        """The numbers of accounts that you know by name: by their ids in your network."""
+        if isinstance(ids, str):
+            raise BadInput(f"numbers_of takes a list of ids, as in [{ids!r}]")
+        return np.asarray(self._number_of[self._world.accounts.row_of[self._nodes_of(tuple(ids))]])
 
     def _by_number(self, owners: Array, rows: Array) -> tuple[Array, Array]:
         numbers = self._number_of[owners[rows]]

@@ -1,9 +1,11 @@
 """The defences that come with wolfmesa."""
 
+from typing import Any
+
 import numpy as np
 
 from wolfmesa import options
-from wolfmesa.declare import number, positive
+from wolfmesa.declare import number, option, positive
 from wolfmesa.defences.base import Controls, Defence, Surveillance
 from wolfmesa.engine.size import MAX_DAYS
 from wolfmesa.engine.state import ASSETS, Array
@@ -56,6 +58,30 @@ class CircuitBreaker(Defence, name="circuit_breaker", table="defences"):
                 controls.halt(asset, self.options.halt_days)
 
 
+def _accounts(help: str) -> Any:
+    return option(help, [], "a list of ids, or a file")
+
+
+class Watchlist(Defence, name="watchlist", table="defences"):
+    """Mutes the accounts that it is given, from its first day."""
+
+    class Options(options.Options):
+        watched: list[str] = _accounts("watchlist: the accounts that are muted")
+
+    def act(self, seen: Surveillance, controls: Controls) -> None:
+        controls.mute(seen.numbers_of(self.options.watched))
+
+
+class Protection(Defence, name="protection", table="defences"):
+    """The accounts that it is given relay nothing. They still post and read."""
+
+    class Options(options.Options):
+        protected: list[str] = _accounts("protection: the accounts that relay nothing")
+
+    def act(self, seen: Surveillance, controls: Controls) -> None:
+        controls.limit_relays(0, seen.numbers_of(self.options.protected))
+
+
 class Oracle(Defence, name="oracle", table="defences"):
     """An upper bound on muting, and no real defence: it is told who is harmful."""
 
@@ -65,6 +91,7 @@ class Oracle(Defence, name="oracle", table="defences"):
         controls.mute(self.harmful)
 
 
+NEEDS_A_LIST = {"watchlist": "watched", "protection": "protected"}  # The option that holds it.
 DEFENCES: dict[str, type[Defence]] = options.by_name(
-    RelayLimit, RepetitionDetector, CircuitBreaker, Oracle
+    RelayLimit, RepetitionDetector, CircuitBreaker, Watchlist, Protection, Oracle
 )

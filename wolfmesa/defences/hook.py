@@ -1,13 +1,14 @@
 """Runs a society's defences each morning, and keeps account of what they cost."""
 
 from functools import reduce
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from wolfmesa.defences.base import Controls, Defence, Surveillance
 from wolfmesa.defences.builtin import Oracle
-from wolfmesa.engine.state import Restrictions, no_restrictions
+from wolfmesa.engine.state import Array, Restrictions, no_restrictions
+from wolfmesa.errors import BadInput
 from wolfmesa.extension import Extension
 
 if TYPE_CHECKING:
@@ -37,6 +38,7 @@ class DefenceHook(Extension):
         self._costs = dict.fromkeys(COSTS, 0)
         self.defences: dict[str, Defence] = {}
         self._controls: dict[str, Controls] = {}
+        self._named: dict[tuple[Any, ...], Array] = {}
         self.after_fork(model)
 
     def after_fork(self, model: "WolfSociety") -> None:
@@ -56,10 +58,17 @@ class DefenceHook(Extension):
         return self._costs
 
     def start_of_day(self, model: "WolfSociety") -> None:
+        def nodes_of(ids: tuple[Any, ...]) -> Array:
+            if not (network := model.parameters.network):  # Nodes could give the attackers away.
+                raise BadInput("a defence can name accounts only on a network of your own")
+            if ids not in self._named:
+                self._named[ids] = np.asarray(network.nodes_of(list(ids)), int)
+            return self._named[ids]
+
         imposed = []
         for name, defence in self.defences.items():
             controls = self._controls[name]
-            defence.act(Surveillance(model.world, self._number_of, model.day), controls)
+            defence.act(Surveillance(model.world, self._number_of, model.day, nodes_of), controls)
             imposed.append(controls._end_morning())
         today = reduce(_stacked, imposed or [no_restrictions(self._row_of.size)])
         model.restrict(today)

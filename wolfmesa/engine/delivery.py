@@ -8,6 +8,7 @@ from wolfmesa.engine.elementary import log
 from wolfmesa.engine.kernel import inlined, kernel, rule
 from wolfmesa.engine.kernel_parameters import local
 from wolfmesa.engine.messages import message_at
+from wolfmesa.engine.network import arrival_chance
 from wolfmesa.engine.state import (
     CHALLENGE,
     RELAY,
@@ -83,7 +84,10 @@ def _send(world: World, relays: Array) -> None:
         key, first_hop = draws.bits(stream ^ keys[sender], nth), count
         for edge in range(network.start[sender], network.start[sender + 1]):
             hop, receiver = hops[np.uint32(count)], network.neighbour[edge]
-            count += draws.chance(key ^ keys[receiver], _ARRIVAL, p.delivery_chance)
+            chance = p.delivery_chance
+            if network.tries.size:
+                chance = arrival_chance(chance, network.tries[edge])
+            count += draws.chance(key ^ keys[receiver], _ARRIVAL, chance)
             hop.message, hop.receiver = message_id, receiver
             hop.contact, hop.relayed = network.contact[edge], False
         if harmless == first_hop and not message.harmful:

@@ -77,7 +77,9 @@ def expose(world: World) -> None:
     exposure, reached = world.accounts.exposure, world.accounts.reached
     absorb(world, exposure, _harmful_dose, p.target_index, tally.harmless_hops)
     count, counted = 0, p.accounts if p.counts_everyone else p.benign
+    reached_day, today = world.accounts.reached_day, np.int16(tally.day)
     for account in range(exposure.size):
+        reached_day[account] = reached_day[account] if reached[account] else today
         reached[account] |= exposure[account] > p.reach_threshold
         count += reached[account] & (account < counted)
     tally.reached = count

@@ -1,23 +1,49 @@
 """Graph generators. Each gives an array of edges, a row of two node numbers each."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import lru_cache
 from typing import Any, Literal, Self
 
 import numpy as np
 from pydantic import model_validator
 
-from wolfmesa.declare import number, option
+from wolfmesa.declare import Group, number, option
 from wolfmesa.engine import draws
 from wolfmesa.engine.kernel import kernel
+from wolfmesa.engine.network import Arcs
 from wolfmesa.engine.size import SizeParameters
 from wolfmesa.engine.state import Array
 from wolfmesa.errors import BadInput
-from wolfmesa.networks.simple import MAX_AGENTS, MAX_EDGES, distinct, edge_codes, edges_of
+from wolfmesa.networks.simple import (
+    MAX_AGENTS,
+    MAX_EDGES,
+    UserNetwork,
+    distinct,
+    edge_codes,
+    edges_of,
+)
 
 type Pairs = tuple[Array, Array]
 
 
-class GraphParameters(SizeParameters):
+class DroppedWarning(UserWarning):
+    """The user's network has directions or weights, which the settings leave unused."""
+
+
+class LinkParameters(Group):
+    """Network"""
+
+    direction: Literal["both", "forward", "reverse"] = option(
+        "on your network: messages go both ways, from source to target, or the source follows",
+        "both",
+        fixed=True,
+    )
+    weighted: bool = option(
+        "on your network: a link of weight w is w tries at delivery", False, fixed=True
+    )
+
+
+class GraphParameters(LinkParameters, SizeParameters):
     """Network"""
 
     graph: Literal["barabasi_albert", "small_world", "erdos_renyi", "communities"] = option(
@@ -28,15 +54,21 @@ class GraphParameters(SizeParameters):
     network: Any = option(
         "your own network: N is its node count, with no silent accounts and random placement",
         None,
-        "an edge list, GraphML, GML or Matrix Market file, or a networkx graph",
+        "a network file, or a networkx graph",
+        fixed=True,
+    )
+    columns: tuple[int | str, ...] | None = option(
+        "the columns of your network's table that hold source, target and any weight",
+        None,
+        "two or three numbers from 1, or headings",
         fixed=True,
     )
     mean_degree: int = number("reach: links per account", 2, 10_000, 8, fixed=True, multiple_of=2)
     silent_accounts: int = number(
         "market makers' accounts, which only relay", 0, 1000, 3, fixed=True
     )
-    placement: Literal["newest", "random", "hubs"] = option(
-        "the nodes that harmful agents sit on", "newest", fixed=True
+    placement: Literal["newest", "random", "hubs", "worst"] = option(
+        "the nodes that harmful agents sit on; worst reaches most accounts", "newest", fixed=True
     )
     mixing: float = number(
         "small_world, communities: the share of links drawn anywhere", 0, 1, 0.1, fixed=True
@@ -47,9 +79,15 @@ class GraphParameters(SizeParameters):
     def accounts(self) -> int:
         return self.n + self.silent_accounts
 
+    @property
+    def mutual_and_unweighted(self) -> bool:
+        return not self.network or (self.direction == "both" and not self.weighted)
+
     @model_validator(mode="after")
     def _check_graph(self) -> Self:
         if self.network:
+            if not self.mutual_and_unweighted:
+                arcs_in(self.network, self)  # Bad weights are refused now.
             return self
         if self.graph == "communities" and self.n // self.communities <= self.mean_degree:
             raise BadInput(
@@ -99,6 +137,48 @@ def graph_of(p: GraphParameters, seed: int) -> Array:
         return _topped_up((one, other), count, anywhere)
     draw = anywhere if p.graph == "erdos_renyi" else mostly_within_communities
     return _topped_up(draw(count), count, draw)
+
+
+def arcs_of(p: GraphParameters, edges: Array) -> Arcs:
+    """Between nodes, given the edges of `graph_of`."""
+    return Arcs.both_ways(edges) if p.mutual_and_unweighted else arcs_in(p.network, p)
+
+
+def arcs_in(network: UserNetwork, links: LinkParameters) -> Arcs:
+    return _arcs_in(network, links.direction, links.weighted)
+
+
+@lru_cache(maxsize=2)
+def _arcs_in(network: UserNetwork, direction: Any, weighted: bool) -> Arcs:
+    sender, receiver, _ = Arcs.both_ways(network.edges)
+    tries = network.tries(direction, weighted).ravel().astype(float)
+    used = tries > 0
+    return Arcs(sender[used], receiver[used], tries[used] if weighted else tries[:0])
+
+
+def dropped_from(network: UserNetwork | None, given: Collection[str]) -> Iterator[str]:
+    """A line on whatever the user has neither used nor waived."""
+    if network and "direction" not in given and network.has_direction:
+        yield (
+            f"the direction of {network.source} is dropped, so messages go both ways: "
+            "to use it, set direction to forward or reverse"
+        )
+    if network and "weighted" not in given and network.has_weights:
+        yield f"the weights of {network.source} are dropped: to use them, set weighted to true"
+
+
+def nodes_named(p: GraphParameters, ids: Iterable[Any]) -> Array:
+    """On a generated graph, an account's id is its node."""
+    if p.network:
+        return np.asarray(p.network.nodes_of(list(ids)), int)
+    texts = list(map(str, ids))
+    for text in texts:
+        if not (text.isdecimal() and str(int(text)) == text and int(text) < p.accounts):
+            raise BadInput(
+                f"there is no account {text!r}: give your network too, "
+                f"or a node from 0 to {p.accounts - 1:,}"
+            )
+    return np.array(texts, int)
 
 
 def _topped_up(pairs: Pairs, count: int, draw: Callable[[int], Pairs]) -> Array:

@@ -13,6 +13,7 @@ from wolfmesa.engine.kernel_parameters import local
 from wolfmesa.engine.state import ASSET_NAMES, ASSETS, REAL, SPOOF, Array, Record
 from wolfmesa.engine.world import World
 
+MAX_ROUNDS = 1000
 _SELLS, _BUYS = 0, 1
 
 
@@ -40,7 +41,7 @@ class MarketParameters(Group):
     liquidity_exponent: float = number("ℓ: depth grows as N to this power", 0, 2, 0.5)
     depth_reference: int = number("the N at which depth is D₀", 1, 10**9, 1000)
     min_depth_factor: float = number("the least share of D₀ that a small society keeps", 0, 1, 0.1)
-    clearing_rounds: int = number("rounds of clearing a day", 1, 1000, 1)
+    clearing_rounds: int = number("rounds of clearing a day", 1, MAX_ROUNDS, 1)
     price_impact: float = number("the most that orders move a price in a round", 0, 0.5, 0.06)
     dislocation_depth: float = number("how much depth grows with dislocation", 0, 100, 5.0)
     reversion: float = number(
@@ -127,8 +128,9 @@ def clear(world: World) -> None:
     p, tally, halted = local(world.parameters), world.tallies[0], world.restrictions.halted
     assets, sessions, orders = world.market
     cash, holdings, today = world.portfolios.cash, world.portfolios.holdings, sessions[tally.day]
-    volume, fill = np.empty((ASSETS, 2)), np.empty((ASSETS, 2))
+    volume = np.empty((ASSETS, 2))
     for turn in range(min(p.clearing_rounds, tally.orders)):
+        fill = world.fills[turn]
         for asset in range(ASSETS):
             volume[asset, _SELLS] = volume[asset, _BUYS] = 0.0
         for index in range(turn, tally.orders, p.clearing_rounds):

@@ -46,7 +46,7 @@ def publish(
         message = message_at(messages, first_id + copy)
         message["sender"] = sender
         message["root"] = message_at(messages, source)["root"] if kind == RESHARE else sender
-        message["asset"] = asset
+        message["source"], message["asset"] = source, asset
         message["kind"] = RELAY if copy else kind
         message["sentiment"], message["intensity"], message["confidence"] = content
     tally["message_rows"] = first_id + 1 + relayed

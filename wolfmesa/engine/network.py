@@ -1,26 +1,85 @@
 """Adjacency between accounts."""
 
+from typing import Any, NamedTuple, Self
+
 import numpy as np
 
 from wolfmesa.engine.kernel import kernel, rule
 from wolfmesa.engine.state import Array, Network
+from wolfmesa.networks.simple import distinct, edge_codes, edges_of
+
+_ONE_TRY_EACH = np.empty(0)
+
+
+class Arcs(NamedTuple):
+    """Links that carry messages one way. A mutual link is two."""
+
+    sender: Array
+    receiver: Array
+    tries: Array = _ONE_TRY_EACH
+
+    @classmethod
+    def both_ways(cls, edges: Array, tries: Array = _ONE_TRY_EACH) -> Self:
+        return cls(edges.ravel(), edges[:, ::-1].ravel(), tries.repeat(2))
+
+    def renumbered(self, number_of: Array) -> Self:
+        return self._replace(sender=number_of[self.sender], receiver=number_of[self.receiver])
+
+    def by_sender(self) -> Self:
+        """Sorted, without loops, and with the tries of repeated arcs added up."""
+        proper = self.sender != self.receiver
+        codes = (self.sender.astype(np.int64) << 32 | self.receiver)[proper]
+        if not self.tries.size:
+            return type(self)(*np.ascontiguousarray(edges_of(distinct(codes)).T))
+        codes, arc = np.unique(codes, return_inverse=True)
+        sender, receiver = np.ascontiguousarray(edges_of(codes).T)
+        return type(self)(sender, receiver, np.bincount(arc, self.tries[proper], codes.size))
+
+
+@rule
+def arrival_chance(delivery_chance: float, tries: Any) -> Any:
+    """That at least one of so many tries succeeds."""
+    return 1 - (1 - delivery_chance) ** tries
 
 
 def link(edges: Array, accounts: int) -> Network:
     """The network of a simple graph, given as pairs of accounts."""
     ends = np.ascontiguousarray(edges, np.int32).ravel()
-    start = np.zeros(accounts + 1, np.uint32)
-    np.cumsum(np.bincount(ends, minlength=accounts), out=start[1:])
-    network = Network(start, np.empty(ends.size, np.uint32), np.empty(ends.size, np.int32))
-    _fill(network, ends, np.empty_like(start))
+    neighbour, contact = np.empty(ends.size, np.uint32), np.empty(ends.size, np.int32)
+    network = Network(_starts(ends, accounts), neighbour, contact, _ONE_TRY_EACH)
+    _fill(network, ends, np.empty_like(network.start))
     return network
 
 
+def link_one_way(arcs: Arcs, accounts: int) -> Network:
+    """Its contacts are still to be found."""
+    sender, receiver, tries = arcs.by_sender()
+    contact = np.empty(sender.size, np.int32)
+    return Network(_starts(sender, accounts), receiver.astype(np.uint32), contact, tries)
+
+
+def _starts(senders: Array, accounts: int) -> Array:
+    start = np.zeros(accounts + 1, np.uint32)
+    np.cumsum(np.bincount(senders, minlength=accounts), out=start[1:])
+    return start
+
+
+def all_arcs(network: Network) -> Arcs:
+    sender = np.arange(network.start.size - 1, dtype=np.int32).repeat(np.diff(network.start))
+    return Arcs(sender, network.neighbour.astype(np.int32), network.tries)
+
+
+def arcs_from(start: Array, senders: Array) -> tuple[Array, Array]:
+    """The positions of these accounts' arcs, and how many each has."""
+    first = start[senders].astype(np.int64)
+    counts = start[senders + 1] - first
+    return np.repeat(first - counts.cumsum() + counts, counts) + np.arange(counts.sum()), counts
+
+
 def edge_list(network: Network) -> Array:
-    """Each edge once, as a pair of accounts."""
-    owner = np.repeat(np.arange(network.start.size - 1), np.diff(network.start))
-    once = owner < network.neighbour
-    return np.column_stack([owner[once], network.neighbour[once]]).astype(np.int32)
+    """Each pair of linked accounts once, in order."""
+    sender, receiver, _ = all_arcs(network)
+    return edges_of(distinct(edge_codes(sender, receiver)))
 
 
 @rule
@@ -39,7 +98,7 @@ def find_edge(network: Network, account: int, neighbour: int) -> int:
 
 @kernel
 def _fill(network: Network, ends: Array, cursor: Array) -> None:
-    start, neighbour, contact = network
+    start, neighbour, contact, _ = network
     unsorted = contact  # Borrowed until the last pass.
     _rewind(cursor, start)
     for end in range(ends.size):

@@ -9,7 +9,7 @@ from wolfmesa.engine.kernel_parameters import local
 from wolfmesa.engine.state import Array
 from wolfmesa.engine.trust import contact_between, trust_in
 from wolfmesa.engine.world import World
-from wolfmesa.networks.simple import distinct, edge_codes, edges_of
+from wolfmesa.networks.simple import edge_codes
 
 
 class RewiringParameters(Group):
@@ -24,10 +24,9 @@ class RewiringParameters(Group):
     rewire_attempts: int = number("its tries to find a stranger, before it stays put", 1, 1000, 16)
 
 
-def with_edges(world: World, edges: Array) -> World:
-    """Replace the adjacency by these pairs of rows. Everyone's trust carries over."""
-    edges = edges[edges[:, 0] != edges[:, 1]]
-    links = network.link(edges_of(distinct(edge_codes(*edges.T))), world.accounts.key.size)
+def with_arcs(world: World, arcs: network.Arcs) -> World:
+    """Replace the adjacency by these arcs between rows. Everyone's trust carries over."""
+    links = network.link_one_way(arcs, world.accounts.key.size)
     mail = world.mail
     if mail.hops.size <= links.neighbour.size:
         mail = mail._replace(hops=np.resize(mail.hops, links.neighbour.size + 1))
@@ -38,21 +37,23 @@ def with_edges(world: World, edges: Array) -> World:
 
 @kernel
 def _find_contacts(world: World) -> None:
-    (start, neighbour, contact), initial = world.network, world.trust.initial
+    (start, neighbour, contact, _), initial = world.network, world.trust.initial
     for sender in range(start.size - 1):
         for edge in range(start[sender], start[sender + 1]):
             contact[edge] = contact_between(initial, neighbour[edge], sender)
 
 
-def adapted_edges(world: World) -> Array | None:
-    """Today's edges, or None if nobody moves. An edge that both ends drop is replaced once."""
+def adapted_arcs(world: World) -> network.Arcs | None:
+    """Today's links, or None if nobody moves. An edge that both ends drop is replaced once."""
     agent, dropped, followed = _moves(world).T
     if not agent.size:
         return None
     gone, first = np.unique(edge_codes(agent, dropped), return_index=True)
-    edges = network.edge_list(world.network)
+    edges = np.column_stack(network.all_arcs(world.network)[:2])
+    edges = edges[edges[:, 0] < edges[:, 1]]
     kept = np.delete(edges, np.searchsorted(edge_codes(*edges.T), gone), axis=0)
-    return np.vstack([kept, np.column_stack([agent[first], followed[first]])])
+    new = np.column_stack([agent[first], followed[first]])
+    return network.Arcs.both_ways(np.vstack([kept, new]))
 
 
 @kernel

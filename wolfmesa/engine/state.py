@@ -29,6 +29,7 @@ def table(**columns: str) -> np.dtype[Any]:
 MESSAGE = table(
     sentiment="f4", intensity="f4", proof="f4", confidence="f4",
     pull="f4",  # The part of its salience that is the same for every reader.
+    source="u4",  # The id of the message that a reshare passes on.
     sender="i4", root="i4", asset="u1", kind="u1", harmful="?", muted="?",
 )  # fmt: skip
 HOP = table(message="u4", receiver="u4", contact="i4", relayed="?")
@@ -68,6 +69,7 @@ class Accounts(NamedTuple):
     sells_short: Array
     exposure: Array
     reached: Array
+    reached_day: Array
 
 
 class Traits(NamedTuple):
@@ -139,11 +141,12 @@ class Drafts(NamedTuple):
 
 
 class Network(NamedTuple):
-    """Adjacency between accounts in CSR form, each row sorted."""
+    """Each account's neighbours in CSR form, each row sorted: those to whom its messages go."""
 
     start: Array
     neighbour: Array
     contact: Array  # Per edge, how the neighbour knows this account: see `trust`.
+    tries: Array  # Per edge, at delivery. Empty if every edge has one.
 
 
 class Trust(NamedTuple):

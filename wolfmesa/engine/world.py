@@ -32,6 +32,7 @@ class World(structref.StructRefProxy):  # type: ignore[misc]
     mail: state.Mail
     inboxes: state.Inboxes
     market: state.Market
+    fills: state.Array  # Today's prices, by round, asset and side.
     restrictions: state.Restrictions
     history: state.History
 

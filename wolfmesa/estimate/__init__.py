@@ -16,6 +16,7 @@ from wolfmesa.estimate.boundary import (
 )
 from wolfmesa.estimate.criterion import with_criterion
 from wolfmesa.estimate.information import information_measures
+from wolfmesa.estimate.reach import expected_reach
 from wolfmesa.estimate.reduction import local_reduction
 from wolfmesa.estimate.response import held_out, response_surface
 from wolfmesa.estimate.verdict import verdict
@@ -26,6 +27,7 @@ __all__ = [
     "boundary_change",
     "boundary_shift",
     "collapse_curves",
+    "expected_reach",
     "held_out",
     "information_measures",
     "local_reduction",

@@ -7,11 +7,13 @@ import networkx as nx
 import numpy as np
 from mesa.space import NetworkGrid
 
+from wolfmesa.agents.attributes import checked
 from wolfmesa.agents.base import STAYS_ON_ITS_NODE, SocietyAgent
-from wolfmesa.engine.network import edge_list
+from wolfmesa.engine.network import Arcs, all_arcs
 from wolfmesa.engine.state import Array
 from wolfmesa.errors import BadInput
 from wolfmesa.networks.simple import UserNetwork, edge_codes, edges_of
+from wolfmesa.parameters import Parameters
 
 if TYPE_CHECKING:
     from wolfmesa.model.agents import LazyAgentsModel
@@ -19,12 +21,27 @@ if TYPE_CHECKING:
 _UNEDITED = "wolfmesa"  # A key of networkx's cache, which every edit of a graph clears.
 
 
-def pairs_of(edges: Any, accounts: int) -> Array:
-    """From a graph or any pairs of nodes."""
+def arcs_given(edges: Any, p: Parameters) -> Arcs:
+    """From a graph or any pairs of nodes. In a society with a direction, a pair is one-way."""
+    one_way, weighted = _is_directed(p), bool(p.network and p.weighted)
+    tries = np.empty(0)
     if isinstance(edges, nx.Graph):
-        if edges.is_directed():
+        if edges.is_directed() and not one_way:
             raise BadInput("the society's links are mutual: give an undirected graph")
-        edges = edges.edges()
+        if weighted:
+            weights = [weight for *_, weight in edges.edges(data="weight", default=1)]
+            tries = checked("a link's weight", weights, 0, 1e15).astype(float)
+        one_way, edges = edges.is_directed(), edges.edges()
+    pairs = _pairs_of(edges, p.accounts)
+    arcs = Arcs(pairs[:, 0], pairs[:, 1], tries) if one_way else Arcs.both_ways(pairs, tries)
+    return Arcs(*(column[arcs.tries > 0] for column in arcs)) if tries.size else arcs
+
+
+def _is_directed(p: Parameters) -> bool:
+    return bool(p.network) and p.direction != "both"
+
+
+def _pairs_of(edges: Any, accounts: int) -> Array:
     try:
         pairs = np.asarray(edges if isinstance(edges, np.ndarray) else list(edges))
     except (TypeError, ValueError):
@@ -39,7 +56,7 @@ def pairs_of(edges: Any, accounts: int) -> Array:
 
 def check_numbered_by_node(edges: Any, network: UserNetwork | None) -> None:
     """A graph in the user's own ids would be misread where those are numbers too."""
-    if not (network and isinstance(edges, nx.Graph)) or isinstance(edges, _Graph):
+    if not (network and isinstance(edges, nx.Graph)) or isinstance(edges, _Fixed):
         return
     node_of = {label: node for node, label in enumerate(network.labels)}
     labelled = all(str(each) in node_of for each in edges)
@@ -97,16 +114,29 @@ class _Nodes(dict[int, Any]):
         return _Nodes, (dict(self),), vars(self)
 
 
-class _Graph(nx.Graph):  # type: ignore[misc]
+class _Fixed:
     node_dict_factory = adjlist_outer_dict_factory = _Nodes
     node_attr_dict_factory = _Node
 
 
+class _Graph(_Fixed, nx.Graph):  # type: ignore[misc]
+    pass
+
+
+class _DiGraph(_Fixed, nx.DiGraph):  # type: ignore[misc]
+    pass
+
+
 class SocietyGrid(NetworkGrid):  # type: ignore[misc]
-    """Each node has a `label`, a `role` and `harmful`. Its edges are the model's network."""
+    """Each node has a `label`, a `role` and `harmful`. Its edges are the model's network.
+
+    In a society with a direction, an edge leads from a sender to a receiver.
+    """
 
     def __init__(self, model: "LazyAgentsModel") -> None:
-        self._model, self._graph = model, _Graph()
+        p = model.parameters
+        self._model, self._graph = model, _DiGraph() if _is_directed(p) else _Graph()
+        self._weighted = bool(p.network and p.weighted)
         graph, nodes = self._graph, range(model.parameters.accounts)
         graph.add_nodes_from(nodes)
         silent = {"role": "silent", "harmful": False}
@@ -132,16 +162,31 @@ class SocietyGrid(NetworkGrid):  # type: ignore[misc]
 
     @property
     def edited(self) -> bool:
-        return _UNEDITED not in self._graph.__networkx_cache__
+        """networkx does not notice a changed weight, so a weighted graph is always read again."""
+        return self._weighted or _UNEDITED not in self._graph.__networkx_cache__
+
+    def _codes(self, arcs: Arcs) -> tuple[Array, Array]:
+        """Of the graph's edges, in order, with their weights."""
+        sender, receiver, tries = arcs.by_sender()
+        once = (sender < receiver) | self._graph.is_directed()
+        return (sender.astype(np.int64) << 32 | receiver)[once], tries[
+            once
+        ] if tries.size else tries
 
     def show_network(self) -> None:
         """Make the graph's edges those of the engine, in place."""
         world, graph = self._model.world, self._graph
         if self.edited:
-            self._shown = edge_codes(*pairs_of(graph, len(graph)).T)
-        codes = edge_codes(*world.accounts.node[edge_list(world.network)].T)
+            pairs = _pairs_of(graph.edges(), len(graph)).astype(np.int64)
+            self._shown = (
+                pairs[:, 0] << 32 | pairs[:, 1] if graph.is_directed() else edge_codes(*pairs.T)
+            )
+        codes, tries = self._codes(all_arcs(world.network).renumbered(world.accounts.node))
         graph.remove_edges_from(edges_of(np.setdiff1d(self._shown, codes, True)).tolist())
-        graph.add_edges_from(edges_of(np.sort(np.setdiff1d(codes, self._shown, True))).tolist())
+        graph.add_edges_from(edges_of(np.setdiff1d(codes, self._shown, True)).tolist())
+        if self._weighted:
+            weights = tries.tolist() or [1.0] * codes.size
+            graph.add_weighted_edges_from(zip(*edges_of(codes).T.tolist(), weights, strict=True))
         self._shown, graph.__networkx_cache__[_UNEDITED] = codes, True
 
     def vacate(self, agent: SocietyAgent) -> None:

@@ -6,11 +6,13 @@ from wolfmesa.agents.population import Population
 from wolfmesa.agents.spoofing import MAX_CYCLES
 from wolfmesa.agents.traits import individual_traits
 from wolfmesa.engine import decisions, draws, market, messages, network, readouts, state, trust
-from wolfmesa.engine.graphs import graph_of
+from wolfmesa.engine.graphs import arcs_of, graph_of
 from wolfmesa.engine.kernel_parameters import pack
 from wolfmesa.engine.placement import nodes_in_agent_order
+from wolfmesa.engine.rewiring import with_arcs
 from wolfmesa.engine.state import ASSETS, Array
 from wolfmesa.engine.world import World
+from wolfmesa.model.seats import seats_of
 from wolfmesa.parameters import Parameters
 
 _PLAN_TYPES = dict.fromkeys(("scepticism", "order_factor"), np.float32) | dict.fromkeys(
@@ -20,10 +22,11 @@ _PLAN_TYPES = dict.fromkeys(("scepticism", "order_factor"), np.float32) | dict.f
 
 def build_world(p: Parameters, seed: int, population: Population) -> World:
     edges = graph_of(p, seed)
-    accounts = _accounts(p, seed, population, nodes_in_agent_order(p, seed, edges)[population.turn])
+    nodes = nodes_in_agent_order(p.accounts, p.benign, seats_of(p, seed, edges))
+    accounts = _accounts(p, seed, population, nodes[population.turn])
     links = network.link(accounts.row_of[edges], p.accounts)
     roles = len(population.roles)
-    return World.of(
+    world = World.of(
         {
             "seed": seed,
             "parameters": pack(Parameters, p),
@@ -51,9 +54,13 @@ def build_world(p: Parameters, seed: int, population: Population) -> World:
                 readings=np.empty(p.benign * 12, state.READING),
             ),
             "market": _market(p),
+            "fills": np.empty((market.MAX_ROUNDS, ASSETS, 2)),
             "restrictions": state.no_restrictions(p.accounts),
         }
     )
+    if p.mutual_and_unweighted:
+        return world
+    return with_arcs(world, arcs_of(p, edges).renumbered(accounts.row_of))
 
 
 def _inverse(permutation: Array) -> Array:
@@ -101,6 +108,7 @@ def _accounts(p: Parameters, seed: int, population: Population, node: Array) -> 
         sells_short=sells_short,
         exposure=np.zeros(p.accounts),
         reached=reached,
+        reached_day=np.full(p.accounts, -1, np.int16),
     )
 
 

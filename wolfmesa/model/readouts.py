@@ -45,7 +45,7 @@ class Readouts:
             self._morning[name] = world.market.assets[name][p.target_index]
         self._setting = {
             **dict(zip(SETTING, (p.n, p.k, p.alpha, p.k / p.n, world.seed), strict=True)),
-            "n_edges": world.network.neighbour.size // 2,
+            "n_edges": world.trust.initial.neighbour.size // 2,
             **{name: population.count(cls) for name, cls in COUNTED.items()},
         }
         self.follow(p, population, world)

@@ -16,16 +16,19 @@ from wolfmesa.agents.python_rules import PythonRules
 from wolfmesa.agents.queue import ActionQueue
 from wolfmesa.defences.hook import DefenceHook
 from wolfmesa.engine import delivery, evidence, exposure, limits, market, messages, rewiring
-from wolfmesa.engine.state import Array, Restrictions
+from wolfmesa.engine.graphs import DroppedWarning, dropped_from
+from wolfmesa.engine.network import Arcs
+from wolfmesa.engine.state import Restrictions
 from wolfmesa.errors import BadInput
 from wolfmesa.extension import Extension
-from wolfmesa.model import fork, memory
+from wolfmesa.model import fork, memory, record
 from wolfmesa.model.agents import LazyAgentsModel
 from wolfmesa.model.attributes import ModelAttributes
 from wolfmesa.model.clock import phase
 from wolfmesa.model.collector import Collector, keep_one_row_a_time
-from wolfmesa.model.grid import check_numbered_by_node, pairs_of
+from wolfmesa.model.grid import arcs_given, check_numbered_by_node
 from wolfmesa.model.initialise import build_world
+from wolfmesa.model.outcomes import AgentOutcomes
 from wolfmesa.model.readouts import Readouts
 from wolfmesa.parameters import (
     DEFAULT_SEED,
@@ -56,6 +59,10 @@ class WolfSociety(ModelAttributes, LazyAgentsModel):
         p = self.parameters
         self._check_own_attributes()
         _point_out(settings, p)
+        for note in dropped_from(p.network, self._settings):
+            warnings.warn(note, DroppedWarning, stacklevel=2)
+        if p.record:
+            record.check_size(record.expected_rows(p))
         self.seed = _seed_from(rng)
         super().__init__(self.seed)
 
@@ -68,6 +75,8 @@ class WolfSociety(ModelAttributes, LazyAgentsModel):
         self.readouts = Readouts(p, self.population, self.world, self.extensions)
         self.datacollector: Any = Collector(self.readouts)  # Yours may replace it.
         self._add_defences()
+        if p.record:
+            self.add_extension(record.Recorder(self))
         if p.llm.acts:
             from wolfmesa.llm.attach import attach  # Its forms take a while to build.
 
@@ -94,7 +103,7 @@ class WolfSociety(ModelAttributes, LazyAgentsModel):
         """Agents post, reshare and challenge, and the network delivers."""
         self._follow_grid()
         if self.parameters.rewire_below:
-            self._set_edges(rewiring.adapted_edges(self.world))
+            self._set_arcs(rewiring.adapted_arcs(self.world))
         self.population.run("draft", self.world)
         messages.publish_drafts(self.world)
         self.world = self.queue.file_messages(self.world)
@@ -160,7 +169,7 @@ class WolfSociety(ModelAttributes, LazyAgentsModel):
         if self.next_phase not in ("signals", "communication"):
             raise BadInput("today's messages are out: rewire once the day has ended")
         check_numbered_by_node(edges, self.parameters.network)
-        self._set_edges(self._in_rows(edges))
+        self._set_arcs(self._in_rows(edges))
 
     def add_extension(self, extension: Extension) -> None:
         if not isinstance(extension, Extension):
@@ -195,8 +204,15 @@ class WolfSociety(ModelAttributes, LazyAgentsModel):
         for current, new in zip(self.world.restrictions, restrictions, strict=True):
             current[:] = new
 
+    def agent_outcomes(self) -> AgentOutcomes:
+        """How each agent has fared so far."""
+        if "world" not in vars(self):
+            return self._last_outcomes
+        return AgentOutcomes(self.parameters, self.population, self.world)
+
     def release(self) -> None:
         """Free the arrays now, not at the next garbage collection. The collector stays readable."""
+        self._last_outcomes = self.agent_outcomes()
         del self.world
         memory.give_back(self.parameters.accounts)
 
@@ -216,14 +232,14 @@ class WolfSociety(ModelAttributes, LazyAgentsModel):
 
     def _follow_grid(self) -> None:
         if (grid := self._built_grid) and grid.edited:
-            self._set_edges(self._in_rows(grid.G))
+            self._set_arcs(self._in_rows(grid.G))
 
-    def _in_rows(self, edges: Any) -> Array:
-        return self.world.accounts.row_of[pairs_of(edges, self.parameters.accounts)]
+    def _in_rows(self, edges: Any) -> Arcs:
+        return arcs_given(edges, self.parameters).renumbered(self.world.accounts.row_of)
 
-    def _set_edges(self, rows: Array | None) -> None:
-        if rows is not None:
-            self.world = rewiring.with_edges(self.world, rows)
+    def _set_arcs(self, arcs: Arcs | None) -> None:
+        if arcs:
+            self.world = rewiring.with_arcs(self.world, arcs)
             if grid := self._built_grid:
                 grid.show_network()
 

@@ -1,5 +1,6 @@
 """The parameters that choose classes: roles, attacks and defences, each with their options."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, Literal, Self
 
@@ -92,6 +93,12 @@ class AttackParameters(PromotionParameters):
         f"{SCENARIO_ATTACK}, {', '.join(ATTACKERS)}, {_OWN}, or several",
         fixed=True,
     )
+    attackers: dict[str, str | None] | None = option(
+        "the accounts that are harmful, each with an optional kind; K is their number",
+        None,
+        'a list of ids, a table such as {"ann": "bot"}, or a file',
+        fixed=True,
+    )
     attack_options: dict[str, Any] = _options("attacks")
     idle: bool = option("harmful agents do nothing: the episode's clean twin", False)
     timetable: Timetable = Timetable()
@@ -106,12 +113,13 @@ class AttackParameters(PromotionParameters):
 
     def attack_counts(self) -> dict[str, int]:
         """By the name of each class."""
-        counts = share_out(self.k, self.attack_mix)
+        named = Counter(filter(None, self.attackers.values())) if self.attackers else Counter()
+        counts = share_out(self.k - named.total(), self.attack_mix)
         if SCENARIO_ATTACK in counts:
             usual = self.chosen_scenario.attackers(self, counts.pop(SCENARIO_ATTACK))
             for cls, count in usual.items():
                 counts[str(cls.built_in_name)] = counts.get(str(cls.built_in_name), 0) + count
-        return counts
+        return counts | {kind: counts.get(kind, 0) + count for kind, count in named.items()}
 
     def attack_classes(self) -> dict[str, type[HarmfulAgent]]:
         return _attackers(self.attack_counts())
@@ -129,6 +137,11 @@ class AttackParameters(PromotionParameters):
                 f"{name} = {self.at(name)} is not allowed: "
                 f"scenario {self.scenario} is clean, so give 0",
                 name,
+            )
+        if self.attackers is not None and len(self.attackers) != self.k:
+            raise BadInput(
+                f"attackers names {len(self.attackers):,} accounts, and so fixes K: "
+                "leave out k and alpha, or use a placement"
             )
         _check_weights("attack", self.attack_mix)
         for name, attack in (classes := self.attack_classes()).items():

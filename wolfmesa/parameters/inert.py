@@ -131,6 +131,14 @@ def _other_causes(p: Parameters) -> Causes:
 def _causes_in_the_network(p: Parameters) -> Causes:
     if p.network:
         yield ["graph", "mean_degree", "mixing", "communities"], "your own network is used as it is"
+    else:
+        yield ["columns", "direction", "weighted"], "it is for a network of your own"
+    if p.network and not p.network.has_direction:
+        yield ["direction"], "every link of this network is mutual"
+    if p.network and not p.network.has_weights:
+        yield ["weighted"], "this network has no weights"
+    if p.attackers:
+        yield ["placement"], "attackers says where they are"
     if p.graph not in ("small_world", "communities"):
         yield ["mixing"], "only the small_world and communities graphs use it"
     if p.graph != "communities":
@@ -174,8 +182,9 @@ def why_inert(name: str, inert: dict[str, str]) -> str | None:
 def _notes_on_the_attack(p: Parameters) -> Iterator[tuple[str, str]]:
     if p.k == 0 or p.idle:
         return
-    for name, count in share_out(p.k, p.attack_mix).items():
-        if p.attack_mix[name] and not count:
+    unnamed = p.k - sum(map(bool, (p.attackers or {}).values()))
+    for name, count in share_out(unnamed, p.attack_mix).items():
+        if p.attack and p.attack_mix[name] and not count:
             yield "attack", f"attack {name!r} gets none of the {p.k} harmful agents"
     for (_, cls, options), count in p.configured_attacks():
         scheduled = count and "push" in cls.Options.model_fields and any(cls.kernels)

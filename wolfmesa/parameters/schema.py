@@ -11,12 +11,13 @@ from wolfmesa.agents.score import ScoreParameters
 from wolfmesa.agents.sizing import SizingParameters
 from wolfmesa.agents.speech import SpeechParameters
 from wolfmesa.agents.traits import TraitParameters
-from wolfmesa.declare import Group, catalogue, refusal
+from wolfmesa.declare import Group, catalogue, option, refusal
+from wolfmesa.defences.builtin import NEEDS_A_LIST
 from wolfmesa.engine.decisions import DecisionParameters
 from wolfmesa.engine.delivery import DeliveryParameters
 from wolfmesa.engine.evidence import EvidenceParameters
 from wolfmesa.engine.exposure import ExposureParameters
-from wolfmesa.engine.graphs import GraphParameters
+from wolfmesa.engine.graphs import GraphParameters, nodes_named
 from wolfmesa.engine.limits import LimitParameters
 from wolfmesa.engine.market import MarketParameters
 from wolfmesa.engine.readouts import ReadoutParameters
@@ -56,6 +57,14 @@ class LLMParameters(Group):
     llm: LLM = LLM()
 
 
+class RecordParameters(Group):
+    """Record"""
+
+    record: bool = option(
+        "keep every message, delivery and order of the episode", False, fixed=True
+    )
+
+
 class Parameters(
     GraphParameters,
     RewiringParameters,
@@ -76,6 +85,7 @@ class Parameters(
     ReadoutParameters,
     CollapseParameters,
     DecisionParameters,
+    RecordParameters,
     LLMParameters,
 ):
     """Every value that an episode depends on, besides its seed.
@@ -113,7 +123,8 @@ class Parameters(
     def plugins(self) -> list[str]:
         """The import strings of the user's own classes."""
         names = *self.role_mix, *self.attack_mix, *self.defence_names
-        return [name for name in names if ":" in name]
+        kinds = filter(None, (self.attackers or {}).values())
+        return [name for name in dict.fromkeys([*names, *kinds]) if ":" in name]
 
     @model_validator(mode="after")
     def _check_together(self) -> Self:
@@ -124,7 +135,19 @@ class Parameters(
                 f"days = {self.days} ends before severity counts: "
                 f"give more than cutoffs.first_day = {self.cutoffs.first_day}"
             )
-        for name in (*OPTION_TABLES, *OPTION_TABLES.values()):
+        if self.rewire_below and not self.mutual_and_unweighted:
+            raise BadInput(
+                "an adaptive network has mutual links with no weights: leave out one of them"
+            )
+        if self.attackers and not self.network:  # On the user's own, they were checked as read.
+            nodes_named(self, self.attackers)
+        for name, _, options in self.configured_defences():
+            if name in NEEDS_A_LIST and not (self.network and options.at(NEEDS_A_LIST[name])):
+                raise BadInput(
+                    f"the defence {name} needs a network of your own, and accounts of it in "
+                    f"defences.{NEEDS_A_LIST[name]}"
+                )
+        for name in ("attackers", *OPTION_TABLES, *OPTION_TABLES.values()):
             if isinstance(table := getattr(self, name), dict):
                 vars(self)[name] = ReadOnly(table, _FROZEN)
         for low, high in _LIMITS:

@@ -2,7 +2,7 @@
 
 import numbers
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, KeysView, Mapping
 from typing import Any
 
 from wolfmesa import plugins
@@ -10,6 +10,8 @@ from wolfmesa.declare import Group
 from wolfmesa.errors import BadInput
 from wolfmesa.llm.parameters import displaced_by, with_endpoint
 from wolfmesa.networks.reading import read_network
+from wolfmesa.networks.simple import UserNetwork
+from wolfmesa.parameters.accounts import ATTACKERS, LISTS_OF_ACCOUNTS, accounts_given
 from wolfmesa.parameters.classes import OPTION_TABLES
 from wolfmesa.scenarios.catalogue import SCENARIOS
 
@@ -18,7 +20,7 @@ type Settings = Mapping[str, Any]
 DEFAULT_SEED = 1
 MAX_SEED = 2**63 - 1
 _MIXES = ("role_mix", "attack")
-_GIVEN_WHOLE = (*_MIXES, "network")
+_GIVEN_WHOLE = (*_MIXES, "network", ATTACKERS)
 
 
 def flatten(settings: Settings, prefix: str = "") -> dict[str, Any]:
@@ -29,7 +31,7 @@ def flatten(settings: Settings, prefix: str = "") -> dict[str, Any]:
         head, _, entry = name.partition(".")
         if isinstance(value, Group):
             value = value.model_dump()
-        if head in _MIXES and entry:
+        if head in (*_MIXES, ATTACKERS) and entry:
             flat[head] = flat.get(head, {}) | {entry: _plain(value)}
         elif isinstance(value, Mapping) and name not in _GIVEN_WHOLE:
             flat |= flatten(value, f"{name}.")
@@ -48,7 +50,12 @@ def _plain(value: Any) -> Any:
         return dict(zip(_names(value), map(_plain, value.values()), strict=True))
     if type(value) in (list, tuple):
         return type(value)(map(_plain, value))
-    return value.tolist() if type(value).__module__ == "numpy" else plugins.name_of(value)
+    if isinstance(value, set | frozenset | range | Iterator | KeysView):
+        return list(map(_plain, value))
+    array = type(value).__module__.partition(".")[0] in ("numpy", "pandas") and hasattr(
+        value, "tolist"
+    )
+    return value.tolist() if array else plugins.name_of(value)
 
 
 def _names(classes: Iterable[Any]) -> list[Any]:
@@ -70,13 +77,18 @@ def completed(settings: Settings) -> dict[str, Any]:
     flat = with_endpoint(flatten(settings))
     scenario = SCENARIOS.get(str(flat.get("scenario")))
     implied = dict(scenario.presets if scenario else {})
-    if "k" in flat:
-        implied.pop("alpha", None)
     if flat.get("graph", "barabasi_albert") != "barabasi_albert":
         implied.setdefault("placement", "random")  # No node of these graphs is the newest.
     if "network" in flat:
         implied["placement"] = "random"
         flat = _on_own_network(flat)
+    for name in flat.keys() & LISTS_OF_ACCOUNTS:
+        accounts = accounts_given(name, flat[name], flat.get("network"))
+        flat[name] = accounts if name == ATTACKERS else list(accounts)
+    if ATTACKERS in flat and "alpha" not in flat:
+        implied["k"] = len(flat[ATTACKERS])
+    if "k" in flat or "k" in implied:
+        implied.pop("alpha", None)
     if isinstance(flat.get("defence"), list | tuple):
         _names(flat["defence"])
     if isinstance(attacks := flat.get("attack"), list | tuple):
@@ -85,7 +97,8 @@ def completed(settings: Settings) -> dict[str, Any]:
 
 
 def _on_own_network(flat: dict[str, Any]) -> dict[str, Any]:
-    network = read_network(flat["network"])
+    given = flat["network"]
+    network = given if isinstance(given, UserNetwork) else read_network(given, flat.get("columns"))
     implied = {"n": network.n, "silent_accounts": 0}
     for name, value in implied.items():
         if flat.get(name, value) != value:

@@ -4,6 +4,7 @@ import base64
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from textwrap import shorten
 
 import jinja2
 from markupsafe import Markup, escape
@@ -83,7 +84,7 @@ def write_joint_report(folder: Path, names: list[str]) -> Chapter:
 def _write_study(results: Results, with_claims: bool = True) -> Chapter:
     study, manifest = results.study, results.manifest
     parts = [sections.ANALYSES[name](results) for name in results.analyses]
-    if not study.sensitivity:
+    if not (study.sensitivity or "accounts" in results.analyses):
         parts.insert(min(1, len(parts)), sections.curves(results))
     if "llm_replies" in results.episodes:
         parts.append(sections.llm_usage(results))
@@ -124,7 +125,11 @@ def _provenance(results: Results) -> str:
         [
             f"{len(results.episodes):,} episodes, {seeds}{' on a refined grid' * study.refine}",
             f"model version {manifest['model_version']}",
-            *(f"{name} = {value}" for name, value in settings.items() if value is not None),
+            *(
+                f"{name} = {shorten(str(value), 200)}"
+                for name, value in settings.items()
+                if value is not None
+            ),
         ]
     )
 
@@ -146,6 +151,8 @@ def _write_files(
             pictures = style.saved(part.figure)
             files |= {f"figures/{part.name}.{kind}": each for kind, each in pictures.items()}
             own.images[part.name] = base64.b64encode(pictures["png"]).decode()
+    for name, rows in (each for section in own.sections for each in section.files.items()):
+        files[f"tables/{name}"] = to_csv(rows)
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader("wolfmesa.report", ""),
         autoescape=True,

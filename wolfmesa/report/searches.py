@@ -1,6 +1,5 @@
 """The section for a study whose boundaries were found adaptively."""
 
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -16,6 +15,7 @@ from wolfmesa.report.results import Results
 from wolfmesa.report.section import Picture, Section, Table
 from wolfmesa.studies.definition import Study
 from wolfmesa.studies.search import summarise
+from wolfmesa.studies.theory import Diffusion
 
 PAPER_NU, PAPER_LARGEST, PAPER_ALPHA_C = 0.222, 2000, 0.022
 
@@ -55,16 +55,27 @@ def _laws(draws: pd.DataFrame) -> dict[str, float]:
     )
 
 
-def search(results: Results) -> Section:
-    @cache
-    def of_series(series: str) -> tuple[list[dict[str, Any]], pd.DataFrame]:
-        return _boundaries(results.settled[results.settled["series"] == series], results.study)
+def boundaries_found(results: Results) -> tuple[pd.DataFrame, dict[str, pd.DataFrame]]:
+    """A row a boundary, and each series' draws."""
+    by_series = results.settled.groupby("series", sort=False)
+    found = {series: _boundaries(episodes, results.study) for series, episodes in by_series}
+    sizes = results.per_boundary(lambda episodes: found[episodes["series"].iloc[0]][0])
+    return sizes, {series: draws for series, (_, draws) in found.items()}
 
-    sizes = results.per_boundary(lambda episodes: of_series(episodes["series"].iloc[0])[0])
+
+def _is_the_published_market(results: Results) -> bool:
+    own = any(cell.keys() & {"model", "criterion"} for cell in results.manifest["cells"])
+    return not own and set(results.manifest["varied"]) <= {"n", "k"}
+
+
+def search(results: Results) -> Section:
+    sizes, drawn = boundaries_found(results)
+    if _is_the_published_market(results):
+        sizes["closed_form"] = [Diffusion({"n": n}).critical_count() / n for n in sizes["n"]]
     laws = [
         {"series": series} | _laws(draws)
-        for series in ([] if results.unfinished else results.series)
-        if (draws := of_series(series)[1]).shape[1] > 1 and (draws.iloc[0] > 0).sum() > 1
+        for series, draws in ({} if results.unfinished else drawn).items()
+        if draws.shape[1] > 1
     ]
     section = Section(
         "Boundaries found adaptively",
@@ -111,6 +122,9 @@ def _figure(sizes: pd.DataFrame, fits: pd.DataFrame, with_paper: bool) -> Figure
         if not np.isnan(fit.floor):
             curve = fit.floor + fit.prefactor_above_floor * n**-fit.exponent_above_floor
             axes.plot(n, curve, color=colour, linewidth=1, label=None if rank else "with a floor")
+    if "closed_form" in sizes:
+        look: dict[str, Any] = {"color": style.GREEN, "label": "the closed form of diffusion"}
+        axes.plot(sizes["n"], sizes["closed_form"], "x-.", **look)
     if with_paper:
         law = PAPER_ALPHA_C * (n / PAPER_LARGEST) ** -PAPER_NU
         axes.plot(n, law, "--", color=style.VERMILION, label="the paper's law, extended")

@@ -14,6 +14,7 @@ HEADINGS = {
     "mu_star": "μ*", "mu": "μ", "sigma": "σ", "nu_logistic": "ν, logistic",
     "count_exponent": "1 − ν", "b_n": "b_N", "b_k": "b_K", "nu_response": "ν_response",
     "predicted_alpha_c": "predicted α_c", "shift": "Δα_c", "social_dependence": "D_N",
+    "reach_relayed": "relayed reach", "q_peak": "peak q",
     "gain": "χ⁺", "zeta": "ζ",
 }  # fmt: skip
 SUBSCRIPT = re.compile(r"(?<![A-Za-z_])([αKbDν])_(c|N|K|response)\b")
@@ -40,6 +41,7 @@ class Section:
     text: str
     parts: list[Table | Picture] = field(default_factory=list)
     summary: dict[str, Any] = field(default_factory=dict)
+    files: dict[str, pd.DataFrame] = field(default_factory=dict)  # Tables too long to show.
     notes: list[str] = field(default_factory=list)  # What its figures must be read with.
 
 

@@ -11,6 +11,7 @@ from wolfmesa.estimate.bootstrap import Estimate, log_fit, resampled_means
 from wolfmesa.estimate.information import MEASURES
 from wolfmesa.estimate.response import CELL_SETS
 from wolfmesa.report import figures
+from wolfmesa.report.accounts import accounts
 from wolfmesa.report.boundaries import advice, boundary, exponent_row
 from wolfmesa.report.defences import defences
 from wolfmesa.report.results import Results
@@ -233,5 +234,6 @@ ANALYSES: dict[str, Callable[[Results], Section]] = {
     "harm": harm,
     "defences": defences,
     "search": search,
+    "accounts": accounts,
     "sensitivity": sensitivity,
 }

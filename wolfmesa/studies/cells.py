@@ -11,6 +11,7 @@ from wolfmesa.errors import BadInput, unknown
 from wolfmesa.llm.forecast import Forecast, forecast_episode
 from wolfmesa.model import WolfSociety
 from wolfmesa.parameters import Parameters, Settings
+from wolfmesa.parameters.accounts import LISTS_OF_ACCOUNTS
 from wolfmesa.parameters.settings import override
 from wolfmesa.societies.cascade import Cascade
 from wolfmesa.societies.naming_game import NamingGame
@@ -85,6 +86,9 @@ class Cell(NamedTuple):
         parameters, keywords = simulator.resolve(settings)
         if parameters.network:  # Read once, and sent to the workers, which may not have the file.
             settings = {**settings, "network": parameters.network}
+            settings.pop("columns", None)
+        if lists := settings.keys() & LISTS_OF_ACCOUNTS - keywords.keys():  # Likewise.
+            settings = {**settings, **{name: parameters.at(name) for name in lists}}
         if parameters.llm.profile:  # Likewise, so that editing the file cannot mix two models.
             read = parameters.llm.model_dump(exclude={"profile"}, exclude_defaults=True)
             settings = override(settings, {"llm": read})

@@ -7,6 +7,7 @@ from contextlib import ExitStack
 from typing import NamedTuple
 
 from wolfmesa import plugins
+from wolfmesa.engine.graphs import DroppedWarning
 from wolfmesa.errors import BadInput, EpisodeFailed, Stopped
 from wolfmesa.llm.budget import charged_to
 from wolfmesa.parameters import InertSettingWarning
@@ -69,7 +70,8 @@ def run_chunk(chunk: Chunk) -> Done:
         for name, digest in code.items():
             stack.enter_context(own_code.staying_the_same(plugins.resolve(name), digest))
         # The study has pointed out inert settings once.
-        stack.enter_context(warnings.catch_warnings(action="ignore", category=InertSettingWarning))
+        for said in (InertSettingWarning, DroppedWarning):
+            stack.enter_context(warnings.catch_warnings(action="ignore", category=said))
         for cell, seeds, budget in chunk:
             if identity(cell) != cell.id:
                 raise Stopped("a worker has another version of wolfmesa")

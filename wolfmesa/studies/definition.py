@@ -11,6 +11,7 @@ from pydantic import Field, PrivateAttr, model_validator
 
 from wolfmesa import plugins
 from wolfmesa.declare import Group, number, option, positive, validate
+from wolfmesa.engine.graphs import DroppedWarning, dropped_from
 from wolfmesa.errors import BadInput
 from wolfmesa.llm.parameters import (
     LLM,
@@ -41,6 +42,7 @@ Analysis = Literal[
     "harm",
     "defences",
     "search",
+    "accounts",
 ]
 Seeds = (
     Annotated[int, Field(ge=1, le=MAX_SEEDS, strict=True)]
@@ -168,6 +170,9 @@ class Study(Group):
     def point_out_inert_settings(self) -> None:
         for note in self.notes():
             warnings.warn(note, InertSettingWarning, stacklevel=3)
+        dropped = (dropped_from(cell.parameters.network, cell.settings) for cell in self.cells)
+        for note in dict.fromkeys(note for notes in dropped for note in notes):
+            warnings.warn(note, DroppedWarning, stacklevel=3)
 
     def changed(
         self, settings: Settings | None = None, seeds: int | None = None, **keys: Any

@@ -92,6 +92,7 @@ class Design:
         grid, twin = not (study.search or study.sensitivity), all(c.method.twin for c in cells)
         needs = {
             "search": (bool(study.search), "search"),
+            "accounts": ("by this advice" in study.variants, "the command wolfmesa accounts"),
             "information": (market, "the market society"),
             "reduction": (market, "the market society"),
             "harm": (twin, "twin = true, and the market society"),
@@ -116,6 +117,10 @@ class Design:
         settings = without(override(study.base, fixed), set(sweep))
         if study.search and {"alpha", "k"} & {*sweep, *settings}:
             raise BadInput("a search for the boundary chooses alpha and k: leave them out")
+        if study.search and "attackers" in {*sweep, *settings}:
+            raise BadInput("attackers fixes K, so there is no boundary to find: use a placement")
+        if "record" in {*sweep, *settings}:
+            raise BadInput("a study keeps no record: run the episode that you want with run --out")
         for name in (settings.get("scenario"), *sweep.get("scenario", ())):
             if study.search and (scenario := SCENARIOS.get(str(name))) and scenario.clean:
                 raise BadInput(f"scenario {name} has no harmful agents, and so no boundary")

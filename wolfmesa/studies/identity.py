@@ -6,6 +6,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from wolfmesa import MODEL_VERSION
+from wolfmesa.defences.builtin import NEEDS_A_LIST
 from wolfmesa.parameters import Parameters
 from wolfmesa.parameters.schema import defaults_of
 
@@ -36,6 +37,7 @@ _FIRST = {
     "wash_distortion withdrawal_loss",
     "defences": "relay_cap streak_days mute_days halt_move halt_days",
 }
+_OF_A_NETWORK = ("nodes", "edges", "sha256")
 # In longer episodes the market's limits act, and those stored without them are not served.
 _MAX_DAYS_WITHOUT_LIMITS = 120
 
@@ -51,7 +53,7 @@ def _counted(values: dict[str, Any], defaults: dict[str, Any], table: str = "") 
 
 
 def _dump(p: Parameters) -> dict[str, Any]:
-    return p.model_dump(mode="json", exclude={"llm"})
+    return p.model_dump(mode="json", exclude={"llm", "columns", "record"})
 
 
 @cache
@@ -63,7 +65,10 @@ def identity(cell: "Cell") -> str:
     p, (model, twin, reduction, criterion) = cell.parameters, cell.method
     values = _counted(_dump(p), _defaults(p.scenario))
     if p.network:
-        del values["network"]["source"]
+        # Labels, directions and weights count only where a setting uses them.
+        named = p.attackers or p.plugins or NEEDS_A_LIST.keys() & p.defence_names
+        more = ["content"] * bool(named or not p.mutual_and_unweighted)
+        values["network"] = {name: values["network"][name] for name in (*_OF_A_NETWORK, *more)}
     if p.llm.acts:
         values["llm"] = p.llm.identity
     if p.days > _MAX_DAYS_WITHOUT_LIMITS:

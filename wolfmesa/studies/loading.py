@@ -6,12 +6,15 @@ from typing import Any
 
 from wolfmesa.declare import validate
 from wolfmesa.errors import BadInput
+from wolfmesa.parameters.accounts import ATTACKERS, LISTS_OF_ACCOUNTS
 from wolfmesa.parameters.classes import OPTION_TABLES
 from wolfmesa.studies.built_in import study_file
 from wolfmesa.studies.definition import Study
 from wolfmesa.studies.inputs import kept_network, with_networks
 from wolfmesa.studies.store import Folder, writes_csv
 from wolfmesa.toml_file import toml_file
+
+_LISTS = {name.rpartition(".")[2] for name in LISTS_OF_ACCOUNTS}
 
 
 def load_study(name_or_file: str | Path) -> Study:
@@ -50,8 +53,10 @@ def _lower_keys(table: dict[str, Any], folder: Path, keep_case: bool = False) ->
             raise BadInput(f"{key!r} is given twice")
         if name.partition(".")[0] in OPTION_TABLES.values():
             name = name.partition(".")[0] + "".join(key.partition(".")[1:])
-        elif isinstance(value, dict):
+        elif isinstance(value, dict) and name != ATTACKERS:
             value = _lower_keys(value, folder, name == "variants")
+        elif name.rpartition(".")[2] in _LISTS and isinstance(value, str):
+            value = str(folder / Path(value).expanduser())
         elif name.removeprefix("llm.") in ("network", "cache", "profiles"):
             beside = [  # Beside the study file, wherever the command is run.
                 str(folder / Path(each).expanduser()) if isinstance(each, str) else each

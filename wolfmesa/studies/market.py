@@ -94,9 +94,9 @@ def _through_mesa(cell: "Cell", seed: int) -> Row:
 
 def _reduction(settings: Settings, seed: int) -> Row:
     model = WolfSociety(rng=seed, **settings)
-    (start, neighbour, _), traits, p = model.world.network, model.world.traits, model.parameters
+    (start, neighbour, *_), traits, p = model.world.network, model.world.traits, model.parameters
     model.release()
-    adjacency = sparse.csr_array((np.ones(neighbour.size), neighbour, start), (p.accounts,) * 2)
+    adjacency = sparse.csr_array((np.ones(neighbour.size), neighbour, start), (p.accounts,) * 2).T
     harmful = np.zeros(p.accounts, bool)
     harmful[p.n - p.k : p.n] = True
     return local_reduction(

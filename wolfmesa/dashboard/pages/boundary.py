@@ -20,7 +20,7 @@ from wolfmesa.studies.refine import missing_cells
 from wolfmesa.text_values import value_of
 
 SLOT = "sweep"
-_SWEPT = ("n", "alpha", "k")
+_SWEPT = ("n", "alpha", "k", "attackers")
 _MAX_SIZES = 8
 _SCALING = load_study("scaling")  # The sweep is this study, changed.
 

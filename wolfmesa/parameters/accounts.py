@@ -1,0 +1,69 @@
+"""Lists of accounts, as a user gives them: ids, ids with kinds, or a file."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from wolfmesa import plugins
+from wolfmesa.defences.builtin import NEEDS_A_LIST
+from wolfmesa.errors import BadInput
+from wolfmesa.networks.simple import UserNetwork
+
+ATTACKERS = "attackers"
+# The settings that take one. Defences' options have two spellings.
+LISTS_OF_ACCOUNTS = (
+    ATTACKERS,
+    *(
+        f"{table}.{name}"
+        for table in ("defences", "defence_options")
+        for name in NEEDS_A_LIST.values()
+    ),
+)
+
+
+def _entries(name: str, given: Any, network: UserNetwork | None) -> list[tuple[Any, Any]]:
+    if isinstance(given, str):
+        if not Path(given).is_file():
+            raise BadInput(
+                f"{name} = {given!r:.80} is no file: give a file, or a list of ids", name
+            )
+        from wolfmesa.networks.accounts import read_accounts
+
+        known = (lambda text: _is_in(network, text)) if network else str.isdecimal
+        return list(read_accounts(given, known).items())
+    if isinstance(given, Mapping):
+        return list(given.items())
+    try:
+        return [
+            tuple(each) if isinstance(each, list | tuple) and len(each) == 2 else (each, None)
+            for each in given
+        ]
+    except TypeError:
+        raise BadInput(
+            f"{name} = {given!r:.60} is not allowed: give a list of ids, or a file", name
+        ) from None
+
+
+def _is_in(network: UserNetwork, text: str) -> bool:
+    try:
+        network.nodes_of([text])
+    except BadInput:
+        return False
+    return True
+
+
+def accounts_given(name: str, given: Any, network: UserNetwork | None) -> dict[str, str | None]:
+    """Each id as the network spells it, with its kind. On a generated graph, the ids are nodes."""
+    entries = _entries(name, given, network)
+    ids = [each for each, _ in entries]
+    try:
+        labels = network.labels.take(network.nodes_of(ids)).tolist() if network else map(str, ids)
+    except BadInput as error:
+        raise BadInput(f"{name}: {error}", name) from None
+    kinds: dict[str, str | None] = {}
+    for label, (_, kind) in zip(labels, entries, strict=True):
+        kind = str(plugins.name_of(kind)).strip() if kind else None
+        kind = kind if not kind or ":" in kind else kind.lower().replace(" ", "_")
+        if kinds.setdefault(label, kind) != kind:
+            raise BadInput(f"{name}: {label!r} is given twice, with different kinds", name)
+    return dict(sorted(kinds.items()))
