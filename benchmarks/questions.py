@@ -79,7 +79,9 @@ def commands(folder):
     ):
         stick = yardstick()
         seconds, megabytes, _ = process("-m", "wolfmesa", *words.split(), cwd=folder)
-        print(f"  {words:<85} {seconds:5.1f} s {seconds / stick:5.0f} yardsticks {megabytes:5.0f} MB")
+        print(
+            f"  {words:<85} {seconds:5.1f} s {seconds / stick:5.0f} yardsticks {megabytes:5.0f} MB"
+        )
 
 
 if __name__ == "__main__":

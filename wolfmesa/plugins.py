@@ -1,7 +1,9 @@
 """Users' classes, named by import string (`module:Class`) so that they reach worker processes."""
 
 import importlib
+import itertools
 import pkgutil
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,7 +15,7 @@ from typing import Any
 from wolfmesa.errors import BadInput
 from wolfmesa.sources import is_users
 
-REPLACED = ".<replaced>"  # Ends the name of a class whose own name now means another.
+IMPORT_STRING = re.compile(r"[\w.]+:(?!\d)[\w.<>#]*")
 
 # Classes handed over as objects, which their names do not lead to.
 _unreachable: dict[str, type] = {}
@@ -32,16 +34,34 @@ def name_of(plugin: object) -> object:
         return plugin
     if built_in := vars(plugin).get("built_in_name"):
         return built_in
-    name = import_string(plugin)
-    found: object = sys.modules.get(plugin.__module__)
-    for part in plugin.__qualname__.split("."):
-        found = getattr(found, part, None)
+    name, found = import_string(plugin), _under_its_name(plugin)
     if found is plugin:
         _unreachable.pop(name, None)
-    else:
-        name += REPLACED * (found is not None)
-        _unreachable[name] = plugin
-    return name
+        return name
+    # A factory makes many classes of one name, and a reload leaves the old one behind.
+    numbered = (f"{name}#{number}" for number in itertools.count(2))
+    names = numbered if found else itertools.chain([name], numbered)
+    return next(each for each in names if _unreachable.setdefault(each, plugin) is plugin)
+
+
+def shown(name: str) -> str:
+    """Without the number that tells namesakes apart."""
+    return name.partition("#")[0]
+
+
+def _under_its_name(thing: Any) -> object:
+    module, _, path = import_string(thing).partition(":")
+    found: object = sys.modules.get(module)
+    for part in path.split("."):
+        found = getattr(found, part, None)
+    return found
+
+
+def require_current(thing: Any) -> None:
+    """Refuse a class or a function that a reload of its file has left behind."""
+    name, found = import_string(thing), _under_its_name(thing)
+    if found and found is not thing and type(found) is type(thing) and importable(name):
+        raise BadInput(f"{name} has been loaded anew since you imported it: import it again")
 
 
 def resolve(name: str) -> Any:
@@ -83,9 +103,11 @@ def looking_first_in(folder: Path | None) -> Iterator[None]:
     def follow_the_path() -> None:
         for name in names & sys.modules.keys() - {"__main__"}:
             loaded, wanted = sys.modules[name], PathFinder.find_spec(name)
-            if wanted and is_users(loaded) and wanted.origin != loaded.__file__:
+            if wanted and is_users(loaded) and wanted.origin != getattr(loaded, "__file__", None):
                 parts = [each for each in sys.modules if each.partition(".")[0] == name]
-                _set_aside[loaded.__file__] = {each: sys.modules.pop(each) for each in parts}
+                _set_aside[getattr(loaded, "__file__", None)] = {
+                    each: sys.modules.pop(each) for each in parts
+                }
                 sys.modules.update(_set_aside.pop(wanted.origin, {}))
 
     sys.path.insert(0, entry := str(folder.resolve()))

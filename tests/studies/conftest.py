@@ -40,6 +40,6 @@ def write(tmp_path, monkeypatch):
     yield write
     for name in sys.modules.keys() - before:
         if "site-packages" not in (file := getattr(sys.modules[name], "__file__", None) or "") and (
-            file.startswith(str(tmp_path)) or name == "town"
+            file.startswith(str(tmp_path)) or name.partition(".")[0] in ("town", "lib")
         ):
             del sys.modules[name]

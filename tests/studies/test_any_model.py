@@ -3,6 +3,7 @@
 import json
 import multiprocessing
 import random
+from pathlib import Path
 
 import mesa
 import networkx as nx
@@ -10,6 +11,7 @@ import pytest
 from towns import TOWN
 
 from wolfmesa import Study, WolfSociety, find_boundary, run_episode, write_report
+from wolfmesa.studies.loading import load_study
 
 pytestmark = pytest.mark.slow
 
@@ -150,3 +152,41 @@ class TestCriteria:
     def test_a_bad_one_is_refused(self, criterion, cause):
         with pytest.raises(ValueError, match=cause):
             find_boundary(n=60, criterion=criterion)
+
+
+def test_a_study_file_passes_keywords_on_as_they_are_written(write):
+    write("sub/town.py", TOWN.replace("Luck=0.0", "Luck=0.0, **more"))
+    keywords = 'X = 1\nrates = {A = 2}\nnetwork = "ring"\nscenario = "High"'
+    [cell] = load_study(
+        write("sub/s.toml", f'Model = "town:Town"\n[Base]\nN = 5\n{keywords}')
+    ).cells
+    assert cell.keywords == {"X": 1, "rates": {"A": 2}, "network": "ring", "scenario": "High"}
+    assert cell.parameters.n == 5
+
+
+def test_a_criterion_that_holds_with_no_attacker_has_no_boundary(write):
+    write("town.py", TOWN)
+    found = find_boundary(model="town:Town", n=200, criterion="severity < 1")
+    assert (found.alpha_c, found.status) == (None, "collapses with no harmful agent")
+    assert found.episodes < 300
+
+
+def test_a_search_says_which_sizes_its_exponent_lacks(write, run):
+    write("town.py", TOWN.replace("self.needed", "(89.5 if n == 100 else 29.5)"))
+    run(Study(model="town:Town", search=0.1, sweep={"n": [100, 200, 400]}), "s")
+    assert "--max-alpha 1" in write_report("s").as_text()
+    [law] = json.loads(Path("s/summary.json").read_text())["laws"]
+    assert law["status"] == "from 2 of 3 sizes" and law["nu_low"] < 1.1 < 1.7 < law["nu_high"]
+
+
+def test_two_functions_of_one_name_are_two_series(write, run):
+    write("town.py", TOWN)
+    criteria = [lambda episode, level=level: episode.severity > level for level in (1, 3)]
+    study = Study(model="town:Town", base={"k": 9}, sweep={"criterion": criteria}, seeds=1)
+    assert run(study, "s").groupby("series").collapsed.all().tolist() == [True, False]
+
+
+def test_a_field_that_no_episode_defines_can_be_asked_about_in_a_used_folder(run, tmp_path):
+    for k, met in ((20, True), (0, False)):
+        study = Study(base={"n": 60, "k": k}, criterion="collapse_day <= 25", seeds=1)
+        assert run(study, tmp_path).collapsed[0] == met

@@ -123,3 +123,12 @@ def test_a_defence_is_held_against_no_defence_under_the_same_attack(run, tmp_pat
     write_report(tmp_path)
     pairs = {(row["series"], row["baseline"]) for row in summary(tmp_path)["defences"]}
     assert pairs == {("bot, oracle", "bot, none"), ("leader, oracle", "leader, none")}
+
+
+def test_a_search_that_version_0_1_0_left_between_two_sizes_is_unfinished(run, tmp_path):
+    run(Study(simulator="cascade", search=0.5, sweep={"n": [50, 100]}), tmp_path)
+    manifest = json.loads((path := tmp_path / "manifest.json").read_text())
+    del manifest["pending"]
+    manifest["study"]["sweep"]["n"].append(200)
+    path.write_text(json.dumps(manifest))
+    assert write_report(tmp_path).as_text().startswith("Unfinished")

@@ -93,3 +93,77 @@ def test_each_study_file_runs_the_modules_beside_it(write, run, cli):
     assert cli("study", "a/s.toml", "--out", "out")[0] == cli("study", "./out")[0] == 0
     assert load_results("out").severity[0] == 2
     assert run(Study(model="town:Town", base={"k": 9}, seeds=1), "out").severity[0] == 1
+
+
+def test_classes_from_one_factory_stay_apart(write, run):
+    write("town.py", TOWN)
+    town = importlib.import_module("town").Town
+
+    def make(level):
+        class Made(town):
+            needed = level
+
+        return Made
+
+    variants = {"a": {"model": make(4.5)}, "b": {"model": make(1.5)}}
+    assert run(Study(variants=variants, base={"k": 9}, seeds=1), "out").severity.tolist() == [2, 6]
+
+
+@pytest.mark.parametrize(
+    ("opening", "read", "change"),
+    [
+        ("import lib.helper", "lib.helper.X", "lib.helper.X = 1.5"),
+        (
+            "import importlib",
+            "importlib.import_module('lib.helper').X",
+            "import lib.helper as h; h.X = 1.5",
+        ),
+        (
+            "import collections as c; X = c.defaultdict(lambda: 4.5)",
+            "X.copy()[0]",
+            "X = c.defaultdict(lambda: 1.5)",
+        ),
+        ("import functools; X = 4.5; f = functools.cache(lambda: X)", "f()", "X = 1.5"),
+        (
+            "import pydantic\nclass C(pydantic.BaseModel): x: float = 4.5",
+            "C().x",
+            "class C(pydantic.BaseModel): x: float = 1.5",
+        ),
+    ],
+)
+def test_a_change_in_a_running_process_counts(write, run, opening, read, change):
+    write("lib/helper.py", "X = 4.5")
+    study = write("s.toml", STUDY)
+    write("town.py", f"{opening}\n{TOWN.replace('self.needed', read)}")
+    assert run(study, "out").severity[0] == 2
+    exec(change, vars(sys.modules["town"]))
+    assert run(study, "out").severity[0] == 6
+
+
+def test_a_file_edited_between_its_import_and_the_first_study_is_reloaded(write, run, monkeypatch):
+    monkeypatch.setattr(sys, "dont_write_bytecode", False)
+    write("town.py", TOWN)
+    importlib.import_module("town")
+    write("town.py", TOWN.replace("4.5", "1.50"))
+    assert run(write("s.toml", STUDY), "out").severity[0] == 6
+
+
+def test_a_script_resumes_after_an_edit_with_workers_and_global_generators(write):
+    script = """
+from random import choice
+from scipy.stats import norm
+LOG = []
+class Other(Town):
+    def step(self):
+        LOG.append((choice([1, 2]), norm.rvs()))
+        super().step()
+class Third(Other): ...
+if __name__ == "__main__":
+    import wolfmesa
+    variants = {"a": {"model": Other}, "b": {"model": Third}}
+    wolfmesa.run_study(wolfmesa.Study(variants=variants, seeds=SEEDS), "out", workers=SEEDS)
+"""
+    for seeds in "12":
+        path = write("town.py", TOWN + script.replace("SEEDS", seeds))
+        done = subprocess.run([sys.executable, path], capture_output=True, text=True)
+    assert done.returncode == 0 and "2 episodes are already stored, 2 to run" in done.stderr

@@ -80,3 +80,10 @@ def test_harm_brings_its_twin_and_what_cannot_act_gets_zero(write, cli):
 def test_a_bad_design_gets_one_line(write, cli, options, cause):
     status, _, err = cli("sensitivity", *options.split())
     assert status == 2 and cause in err and not Path("results").exists()
+
+
+@pytest.mark.parametrize("high", [1, 2, 7])
+def test_a_whole_number_is_not_overstated(write, cli, high):
+    write("town.py", LINEAR.replace("2 * a - b", "idle"))
+    assert cli(*f"{COMMAND} --vary idle=0:{high} a=0:1".split())[0] == 0
+    assert [indices()["idle"][name] for name in ("mu_star", "sigma")] == pytest.approx([high, 0])

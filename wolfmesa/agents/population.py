@@ -11,6 +11,7 @@ from wolfmesa.agents.score import ScoreAgent
 from wolfmesa.engine import draws
 from wolfmesa.engine.state import Array
 from wolfmesa.engine.world import World
+from wolfmesa.plugins import shown
 
 if TYPE_CHECKING:
     from wolfmesa.parameters import Parameters
@@ -40,8 +41,8 @@ class Population:
 
     def __init__(self, p: "Parameters", seed: int) -> None:
         roles, attacks = p.configured_roles(), p.configured_attacks()
-        self.roles = [role.name for role in roles]
-        weights = np.cumsum([p.role_mix.get(role, 0.0) for role in self.roles])
+        self.roles = [shown(role.name) for role in roles]
+        weights = np.cumsum([p.role_mix.get(role.name, 0.0) for role in roles])
         luck = draws.distinct_bits(seed, draws.ROLE, p.benign)
         drawn = np.searchsorted(weights * (2**32 / weights[-1]), luck, "right").astype(np.int16)
         counts = np.bincount(drawn, minlength=len(roles)).tolist()
@@ -53,8 +54,9 @@ class Population:
         self.cohorts: list[Cohort] = []
         first = 0
         for (name, cls, options), count in [*zip(roles, counts, strict=True), *attacks]:
-            self.cohorts.append(Cohort(name, cls, options, method_of(cls), first, first + count))
-            first += count
+            end = first + count
+            self.cohorts.append(Cohort(shown(name), cls, options, method_of(cls), first, end))
+            first = end
         self.in_python = [cohort for cohort in self.cohorts if cohort.method and cohort.size]
         self._calls = {step: _calls(self.cohorts, step) for step in Kernels._fields}
 

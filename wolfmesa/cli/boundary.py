@@ -9,6 +9,7 @@ from wolfmesa.files import to_json
 from wolfmesa.parameters import check_seed
 from wolfmesa.studies.definition import searching
 from wolfmesa.studies.runner import boundary_of
+from wolfmesa.studies.search import NONE_NEEDED
 
 
 def main(options: Namespace) -> None:
@@ -29,7 +30,9 @@ def main(options: Namespace) -> None:
         print(to_json(found._asdict() | read), end="")
         return
     cost = f"N = {found.n:,}, {found.episodes:,} episodes"
-    if found.status == "unresolved" and found.low is None:
+    if found.status == NONE_NEEDED:
+        print(f"There is no α_c: most seeds collapse with no harmful agent at all ({cost}).")
+    elif found.status == "unresolved" and found.low is None:
         print(
             f"α_c is unresolved: no α up to {study.search_up_to} collapses half the seeds ({cost})."
         )

@@ -4,6 +4,7 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from textwrap import shorten
 from typing import Any
 
 import wolfmesa
@@ -85,19 +86,18 @@ def _say_how_they_compare(stored: Stored, folder: Path) -> bool:
             f"{stored.folder}: all {found.episodes:,} episodes match, in {found.compared} fields."
         )
         return True
-    differ = f"{found.differing:,} of {found.episodes:,} episodes differ"
-    differ += f", in {', '.join(found.fields[:8])}{', …' * (len(found.fields) > 8)}" * bool(
-        found.fields
-    )
-    print(
-        f"{stored.folder}: {differ}{f'; {found.absent:,} were not repeated' * bool(found.absent)}."
-    )
+    line = f"{stored.folder}: {found.differing:,} of {found.episodes:,} episodes differ"
+    if found.fields:
+        line += f", in {shorten(', '.join(found.fields), 120, placeholder=' …')}"
+    if found.absent:
+        line += f"; {found.absent:,} were not repeated"
+    print(f"{line}.")
     then, now = (_versions(each) for each in (stored.manifest, Folder(folder).manifest()))
     for name in (name for name in then if then[name] != now.get(name)):
         print(f"  {name} was {then[name]}, and is {now.get(name)}")
     if _digests(stored.manifest) != _digests(Folder(folder).manifest()):
         print(
-            "  The code that ran was not quite that of its files: an attribute may have been set."
+            "  The code that ran was not that of its files: an attribute was set, or a file edited."
         )
     return False
 

@@ -35,8 +35,6 @@ def flatten(settings: Settings, prefix: str = "") -> dict[str, Any]:
             flat |= flatten(value, f"{name}.")
         elif value is not None or (entry and head in OPTION_TABLES.values()):
             flat[name] = value if name == "network" and hasattr(value, "edges") else _plain(value)
-    if isinstance(flat.get("scenario"), str):
-        flat["scenario"] = flat["scenario"].lower()
     return flat
 
 
@@ -53,7 +51,8 @@ def _plain(value: Any) -> Any:
 
 def _names(classes: Iterable[Any]) -> list[Any]:
     names = [plugins.name_of(each) for each in classes]
-    if twice := [name for name in names if names.count(name) > 1]:
+    shown = [plugins.shown(str(name)) for name in names]
+    if twice := [name for name in shown if shown.count(name) > 1]:
         raise BadInput(f"{twice[0]!r} is given twice: give each class a name of its own")
     return names
 
@@ -68,6 +67,8 @@ def override(settings: Settings, changes: Settings) -> dict[str, Any]:
 def completed(settings: Settings) -> dict[str, Any]:
     """Flat, and with all that they imply: the scenario's presets, a profile, a network's size."""
     flat = with_endpoint(flatten(settings))
+    if isinstance(flat.get("scenario"), str):
+        flat = flat | {"scenario": flat["scenario"].lower()}
     scenario = SCENARIOS.get(str(flat.get("scenario")))
     implied = dict(scenario.presets if scenario else {})
     if "k" in flat:

@@ -14,10 +14,8 @@ from wolfmesa.errors import Stopped
 from wolfmesa.estimate.bootstrap import Estimate, resampled_means
 from wolfmesa.studies.built_in import BUILT_IN, built_in_names
 from wolfmesa.studies.definition import Study
-from wolfmesa.studies.episodes import load_results, unfinished
+from wolfmesa.studies.episodes import load_results, pending_in, unfinished
 from wolfmesa.studies.store import Folder
-
-UNFINISHED = "unfinished"
 
 
 class Results:
@@ -53,7 +51,7 @@ class Results:
             rows.groupby(["series", "cell"]).size().to_dict()
             for rows in (self.everything, self.episodes)
         )
-        sizes = [(series, n) for series, n in manifest.get("pending", ())]
+        sizes = pending_in(manifest)
         for cell in manifest["cells"]:
             key = cell["series"], cell["id"]
             if key not in succeeded or stored[key] < len(cell.get("seeds", manifest["seeds"])):
@@ -157,7 +155,7 @@ class Results:
             for series, episodes in self.settled.groupby("series", sort=False)
             for row in pd.DataFrame(table_of(episodes)).to_dict("records")
         ]
-        blank = {"alpha_c": np.nan, "status": UNFINISHED}
+        blank = {"alpha_c": np.nan, "status": "unfinished"}
         table = pd.DataFrame(rows + [{"series": s, "n": n} | blank for s, n in self.open_sizes])
         counts = {"k_below", "k_above", "draws", "episodes"} & set(table)
         return table.astype(dict.fromkeys(counts, "Int64"))

@@ -15,30 +15,32 @@ from wolfmesa.report import figures, style
 from wolfmesa.report.results import Results
 from wolfmesa.report.section import Picture, Section, Table
 from wolfmesa.studies.definition import Study
+from wolfmesa.studies.episodes import resuming
 from wolfmesa.studies.search import summarise
 
 PAPER_NU, PAPER_LARGEST, PAPER_ALPHA_C = 0.222, 2000, 0.022
 
 
 def _boundaries(episodes: pd.DataFrame, study: Study) -> tuple[list[dict[str, Any]], pd.DataFrame]:
-    """A row a size, and draws of the boundaries that are resolved."""
+    """A row a size, and draws. What never crossed within the search may do so anywhere beyond."""
     rows, draws, rng = [], {}, np.random.default_rng(0)
     for n, size in episodes.groupby("n"):
         rungs = np.union1d(ladder(n, study.search or 0, study.search_up_to), size["k"])
         counts = size.groupby("k")["collapsed"].agg(["size", "sum"]).reindex(rungs, fill_value=0)
         posterior = crossing_posterior(rungs, *counts.to_numpy().T)
-        found = summarise(posterior, n, len(size), study.search or 0)
+        found = summarise(posterior, n, counts.to_numpy().T, study)
         interval = {"alpha_c": found.alpha_c, "alpha_c_low": found.low, "alpha_c_high": found.high}
         interval |= {name.replace("alpha", "k"): a and a * n for name, a in interval.items()}
         rows.append({"n": n} | interval | {"episodes": len(size), "status": found.status})
-        if found.alpha_c:
-            k = posterior.quantile(np.append(0.5, rng.random(DRAWS)))
-            draws[n] = np.where(np.isfinite(k), k / n, np.nan)
+        k = posterior.quantile(rng.random(DRAWS))
+        k = np.where(np.isfinite(k), k, rungs[-1] * (n / rungs[-1]) ** rng.random(DRAWS))
+        draws[n] = np.append(found.alpha_c or np.nan, k / n)
     return rows, pd.DataFrame(draws)
 
 
-def _laws(draws: pd.DataFrame) -> dict[str, float]:
-    power, floor = exponent_of(draws), floor_fit(draws)
+def _laws(draws: pd.DataFrame) -> dict[str, Any]:
+    power, sizes, draws = exponent_of(draws), draws.shape[1], draws.dropna(axis=1)
+    floor = floor_fit(draws)
     n, observed = draws.columns.to_numpy(float), draws.iloc[0].to_numpy()
     with_floor = floor.floor.estimate + floor.prefactor * n**-floor.exponent.estimate
     return (
@@ -51,6 +53,7 @@ def _laws(draws: pd.DataFrame) -> dict[str, float]:
         | floor.floor.columns("floor")
         | floor.exponent.columns("exponent_above_floor")
         | {"worst_miss_with_floor": np.abs(with_floor / observed - 1).max()}
+        | {"status": f"from {draws.shape[1]} of {sizes} sizes" if draws.shape[1] < sizes else None}
         | {"prefactor": power.prefactor, "prefactor_above_floor": floor.prefactor}
     )
 
@@ -64,7 +67,7 @@ def search(results: Results) -> Section:
     laws = [
         {"series": series} | _laws(draws)
         for series in ([] if results.unfinished else results.series)
-        if (draws := of_series(series)[1]).shape[1] > 1 and (draws.iloc[0] > 0).sum() > 1
+        if (draws := of_series(series)[1]).iloc[0].count() > 1
     ]
     section = Section(
         "Boundaries found adaptively",
@@ -74,6 +77,12 @@ def search(results: Results) -> Section:
         [Table("boundaries", "Boundaries", sizes, headline=True)],
         {"boundaries": sizes.to_dict("records"), "laws": laws},
     )
+    if (sizes["status"] == "unresolved").any() and results.study.search_up_to < 1:
+        further = resuming(results.folder, "--max-alpha", "1")
+        section.notes.append(
+            f"Some lie beyond α = {results.study.search_up_to}, or nowhere. "
+            f"To look further: {further}"
+        )
     if laws:
         fits = pd.DataFrame(laws)
         shown = [

@@ -55,14 +55,18 @@ def _with_interval(name: str, value: Any, reach: Any) -> dict[str, Any]:
     }
 
 
-def _indices(method: str, names: list[str], points: Any, outcome: Any) -> dict[str, Any]:
+def _indices(method: str, ranges: dict[str, Any], points: Any, outcome: Any) -> dict[str, Any]:
     from SALib.analyze import morris, sobol
 
+    names = list(ranges)
     problem = {"num_vars": len(names), "names": names}
     if method == "morris":
+        # SALib takes each move for the same share of the range, which a whole number's is not.
+        moves = np.abs(np.diff(points.reshape(-1, len(names) + 1, len(names)), axis=1)).max((0, 1))
+        scale = LEVELS / (2 * (LEVELS - 1)) * np.ptp(list(ranges.values()), axis=1) / moves
         found = morris.analyze(problem, points, outcome, _RESAMPLES, num_levels=LEVELS, seed=1)
         size, reach, mu, sigma = (
-            np.asarray(found[each]) for each in ("mu_star", "mu_star_conf", "mu", "sigma")
+            scale * np.asarray(found[each]) for each in ("mu_star", "mu_star_conf", "mu", "sigma")
         )
         return _with_interval("mu_star", size, reach) | {"mu": mu, "sigma": sigma}
     with warnings.catch_warnings(action="ignore"):  # A resample of a rare event may be constant.
@@ -92,7 +96,7 @@ def sensitivity(results: Results) -> Section:
         if not np.ptp(values.reshape(design.count, -1), axis=1).any():
             section.notes.append(f"No parameter moved {outcome}: try other ranges, or another K.")
             continue
-        table = pd.DataFrame(spans | _indices(design.method, list(ranges), points, values))
+        table = pd.DataFrame(spans | _indices(design.method, ranges, points, values))
         table = table.sort_values(list(measures)[-1], ascending=False, kind="stable")
         acting = table[table[list(measures)[-1]] > 0]
         leading, name = acting[:_LEADING], f"sensitivity-{rank}"

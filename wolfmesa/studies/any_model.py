@@ -4,7 +4,7 @@ import copy
 import inspect
 import json
 import random
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +14,7 @@ import numpy as np
 from wolfmesa.errors import BadInput, raised_by_user, unknown
 from wolfmesa.parameters import Parameters, Settings
 from wolfmesa.societies.cascade import Cascade
+from wolfmesa.studies.market import Market
 from wolfmesa.studies.simulator import DAILY, Row, Simulator
 
 if TYPE_CHECKING:
@@ -69,7 +70,8 @@ class MesaModel(Simulator):
         for name, default in self.defaults.items():
             if default is inspect.Parameter.empty and name not in keywords:
                 raise self._broken(f"its keyword {name} has no default, and is not given")
-        return Parameters(**{name: settings[name] for name in AXES if name in settings}), keywords
+        size = {name: settings[name] for name in AXES if name in settings}
+        return Parameters(**size, mean_degree=2), keywords  # The least that lets N be small.
 
     def values(self, cell: "Cell") -> dict[str, Any]:
         plain = {name: value for name, value in self.defaults.items() if _is_plain(value)}
@@ -163,6 +165,9 @@ class OwnMarket(MesaModel):
 
     def values(self, cell: "Cell") -> dict[str, Any]:
         return Simulator.values(self, cell) | super().values(cell)
+
+    def needs_twin(self, fields: Iterable[str]) -> bool:
+        return Market().needs_twin(fields)
 
     def classes(self, parameters: Parameters) -> list[str]:
         return [self.name, *parameters.plugins]

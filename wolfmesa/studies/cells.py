@@ -116,3 +116,11 @@ class Cell(NamedTuple):
     @property
     def seconds(self) -> float:
         return self.simulation_seconds + self.llm_forecast.seconds
+
+
+def own_things(cells: list[Cell]) -> list[tuple[str, str, Any]]:
+    """Each class and function of the user's, after its name and its digest."""
+    classes = dict.fromkeys(each for cell in cells for each in cell.code.items())
+    criteria = {each[:2]: each.function for cell in cells if (each := cell.method.criterion).digest}
+    things = {key: plugins.resolve(key[0]) for key in classes} | criteria
+    return [(str(name), str(digest), thing) for (name, digest), thing in things.items()]

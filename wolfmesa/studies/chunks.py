@@ -3,10 +3,8 @@
 import time
 import warnings
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack
 from typing import NamedTuple
 
-from wolfmesa import plugins
 from wolfmesa.errors import BadInput, EpisodeFailed, Stopped
 from wolfmesa.llm.budget import charged_to
 from wolfmesa.parameters import InertSettingWarning
@@ -15,8 +13,6 @@ from wolfmesa.studies.cells import Cell
 from wolfmesa.studies.identity import identity
 from wolfmesa.studies.simulator import Row
 
-type Chunk = list[Batch]
-
 CHUNK_SECONDS = 1.0
 _MAX_EPISODES = 400  # In a chunk, however cheap: their rows wait in memory.
 
@@ -24,7 +20,12 @@ _MAX_EPISODES = 400  # In a chunk, however cheap: their rows wait in memory.
 class Batch(NamedTuple):
     cell: Cell
     seeds: list[int]
-    budget: str | None = None  # Whose cap its LLM requests count against.
+
+
+class Chunk(NamedTuple):
+    batches: list[Batch]
+    budget: str | None  # Whose cap its LLM requests count against.
+    code: own_code.Digests  # What a worker must have: all of the study's, since it may share state.
 
 
 class Done(NamedTuple):
@@ -39,10 +40,9 @@ def chunked(
     work: Iterable[tuple[Cell, Iterable[int]]],
     cost: Callable[[Cell], float],
     seconds: Callable[[], float],
-    budget: str | None = None,
-) -> Iterator[Chunk]:
+) -> Iterator[list[Batch]]:
     """Both estimates are asked for anew with each chunk, since they improve as chunks are done."""
-    chunk: Chunk = []
+    chunk: list[Batch] = []
     share = step = 0.0
     for cell, seeds in work:
         # A criterion function stays behind, since a lambda cannot travel.
@@ -50,7 +50,7 @@ def chunked(
         sent = cell._replace(method=cell.method._replace(criterion=criterion))
         for seed in seeds:
             if not chunk or chunk[-1].cell is not sent:
-                chunk.append(Batch(sent, [], budget))
+                chunk.append(Batch(sent, []))
                 step = max(cost(cell) / max(seconds(), 1e-9), 1 / _MAX_EPISODES)
             chunk[-1].seeds.append(seed)
             share += step
@@ -62,21 +62,17 @@ def chunked(
 
 
 def run_chunk(chunk: Chunk) -> Done:
-    code = {name: digest for batch in chunk for name, digest in batch.cell.code.items()}
-    own_code.require(code)
+    own_code.require(chunk.code)
     done = Done([], [])
-    with ExitStack() as stack:
-        for name, digest in code.items():
-            stack.enter_context(own_code.staying_the_same(plugins.resolve(name), digest))
-        # The study has pointed out inert settings once.
-        stack.enter_context(warnings.catch_warnings(action="ignore", category=InertSettingWarning))
-        for cell, seeds, budget in chunk:
+    # The study has pointed out inert settings once.
+    with warnings.catch_warnings(action="ignore", category=InertSettingWarning):
+        for cell, seeds in chunk.batches:
             if identity(cell) != cell.id:
                 raise Stopped("a worker has another version of wolfmesa")
             for seed in seeds:
                 started = time.perf_counter()
                 try:
-                    with charged_to(budget):
+                    with charged_to(chunk.budget):
                         done.rows.append(_row(cell, seed))
                 except (Stopped, BadInput) as halt:
                     if not cell.parameters.llm.acts:

@@ -21,6 +21,7 @@ from wolfmesa.llm.parameters import (
 )
 from wolfmesa.parameters import InertSettingWarning, Settings
 from wolfmesa.parameters.settings import MAX_SEED, flatten, override
+from wolfmesa.sources import reload_edited
 from wolfmesa.studies.any_model import AXES
 from wolfmesa.studies.built_in import BUILT_IN
 from wolfmesa.studies.cells import Cell
@@ -141,7 +142,10 @@ class Study(Group):
     def cells(self) -> list[Cell]:
         """Every distinct setting, checked. With `search`, those whose boundary is to be found."""
         with self.own_modules():
-            return Design(self).cells()
+            reload_edited()
+            cells = Design(self).cells()
+            # Making them may have come upon a module that was edited after its import.
+            return Design(self).cells() if reload_edited() else cells
 
     @property
     def centre(self) -> Cell:

@@ -12,7 +12,6 @@ from wolfmesa.llm.parameters import displaced_by
 from wolfmesa.parameters import Settings
 from wolfmesa.parameters.settings import flatten, override
 from wolfmesa.scenarios.catalogue import SCENARIOS
-from wolfmesa.sources import reload_edited
 from wolfmesa.studies.any_model import AXES
 from wolfmesa.studies.cells import MARKET, Cell, Method, model_name, simulator_of
 from wolfmesa.studies.own_code import class_digest
@@ -48,8 +47,8 @@ class Design:
     """Made anew whenever the user's code may have changed, since it looks at that code once."""
 
     def __init__(self, study: "Study") -> None:
-        reload_edited()
-        self.study, self._digest, self._criterion = study, cache(class_digest), cache(Criterion.of)
+        self.study, self._digest = study, cache(class_digest)
+        self._criteria: dict[Any, Criterion] = {}
 
     def cells(self) -> list[Cell]:
         study = self.study
@@ -117,7 +116,7 @@ class Design:
         if study.search and {"alpha", "k"} & {*sweep, *settings}:
             raise BadInput("a search for the boundary chooses alpha and k: leave them out")
         for name in (settings.get("scenario"), *sweep.get("scenario", ())):
-            if study.search and (scenario := SCENARIOS.get(str(name))) and scenario.clean:
+            if study.search and (scenario := SCENARIOS.get(str(name).lower())) and scenario.clean:
                 raise BadInput(f"scenario {name} has no harmful agents, and so no boundary")
         return settings, sweep
 
@@ -133,9 +132,10 @@ class Design:
             if self.study.whole_k and "alpha" in point:
                 parameters, _ = simulator_of(method.model).resolve(settings)
                 settings = override(settings, {"k": parameters.k})
-            here = {name: point[name] for name in others}
+            here = {name: _worded(point[name], sweep[name]) for name in others}
             # The first variant has no other to be compared with, so its first series serves.
-            there = here if baseline != variant else {name: sweep[name][0] for name in others}
+            first = {name: _worded(sweep[name][0], sweep[name]) for name in others}
+            there = here if baseline != variant else first
             yield Cell.of(settings, method, self._digest)._replace(
                 variant=variant,
                 series=self._label(variant, here),
@@ -147,22 +147,35 @@ class Design:
         study = self.study
         simulator = simulator_of(model_name(model or study.model or study.simulator))
         given = study.criterion if given is None else given
-        criterion = (self._criterion if callable(given) else Criterion.of)(given)
+        if (key := given if isinstance(given, str) else id(given)) not in self._criteria:
+            self._criteria[key] = Criterion.of(given)
+        criterion = self._criteria[key]
         outcomes = study.sensitivity.fields if study.sensitivity else []
         simulator.check_fields(outcomes, "outcome")
         if not criterion.digest:
             simulator.check_fields(criterion.names, "field in the criterion")
         twin = study.twin or simulator.needs_twin([*criterion.names, *outcomes])
         if twin and simulator.name != MARKET and study.simulator != "cascade":
-            raise BadInput(f"twin = true needs the market society, not {simulator.name}")
+            raise BadInput(
+                f"a clean twin, and so harm, needs the market society, not {simulator.name}"
+            )
         return Method(simulator.name, twin, "reduction" in (study.analyses or ()), criterion)
 
     def _label(self, variant: str, swept: dict[str, Any]) -> str:
-        parts = [
-            f"{name} = {plugins.import_string(value) if callable(value) else value}"
-            for name, value in swept.items()
-        ]
+        parts = [f"{name} = {value}" for name, value in swept.items()]
         return ", ".join([variant, *parts] if self.study.variants or not parts else parts)
+
+
+def _worded(value: Any, swept: list[Any]) -> str:
+    """Two functions, or two graphs, may have one name."""
+
+    def word(each: Any) -> str:
+        return plugins.import_string(each) if callable(each) else str(each)
+
+    namesakes = [each for each in swept if word(each) == word(value)]
+    if all(each is value or each == value for each in namesakes):
+        return word(value)
+    return f"{word(value)} ({[each is value for each in namesakes].index(True) + 1})"
 
 
 def notes_on_cells(cells: list[Cell]) -> list[str]:

@@ -1,6 +1,7 @@
 """A results folder's episodes as one table."""
 
 import json
+import re
 import shlex
 import warnings
 from pathlib import Path
@@ -12,9 +13,11 @@ import pyarrow as pa
 from wolfmesa.declare import value_at
 from wolfmesa.errors import BadInput, StoppedWithRemedy
 from wolfmesa.estimate.bootstrap import outcomes_disagree
-from wolfmesa.estimate.criterion import with_criterion
+from wolfmesa.estimate.criterion import comparison, with_criterion
 from wolfmesa.studies.question import stored_as
 from wolfmesa.studies.store import Folder
+
+_AS_KEYS = {"--refine": ", with refine=True", "--max-alpha": ", with search_up_to=1"}
 
 
 class NothingYet(BadInput):
@@ -23,7 +26,11 @@ class NothingYet(BadInput):
 
 def resuming(folder: str | Path, *options: str) -> str:
     """The command that goes on with the study in a folder."""
-    path = Path(folder)
+    path, code = Path(folder), Folder(folder).manifest().get("code", ())
+    if any(re.search("^__main__:|[<#]", name) for name in code):  # No command can import those.
+        return "run your own Python code again" + "".join(
+            _AS_KEYS.get(each, "") for each in options
+        )
     named = path.as_posix() if len(path.parts) > 1 else f"./{path}"  # Or it may be a study's name.
     return shlex.join(["wolfmesa", "study", named, *options])
 
@@ -78,7 +85,9 @@ def _in_study(cells: pd.DataFrame, episodes: pd.DataFrame) -> pd.DataFrame:
     table = wanted.merge(own, on=["cell", "seed"])
     # Fields that only an earlier study in this folder had.
     empty = [name for name in own if table[name].isna().all() and own[name].notna().any()]
-    return table.drop(columns=[name for name in empty if name not in ("error", "collapsed")])
+    criteria = cells["criterion"].dropna().unique() if "criterion" in cells else ()
+    needed = {"error", "collapsed", *(f for c in criteria for f in comparison(stored_as(c)).fields)}
+    return table.drop(columns=[name for name in empty if name not in needed])
 
 
 def _judged(table: pd.DataFrame) -> pd.DataFrame:
@@ -96,9 +105,28 @@ def planned_episodes(manifest: dict[str, Any]) -> int:
     return sum(len(cell.get("seeds", manifest["seeds"])) for cell in manifest["cells"])
 
 
+def pending_in(manifest: dict[str, Any]) -> list[tuple[str, int]]:
+    """The series and N of each boundary that may yet get more cells."""
+    study = manifest["study"]
+    if "pending" in manifest or not study["search"]:
+        return [(series, n) for series, n in manifest.get("pending", ())]
+    # The first manifests list only the searches that have begun.
+    begun = {
+        (cell["variant"], manifest["parameters"][cell["id"]]["n"]) for cell in manifest["cells"]
+    }
+    return [
+        (name, n)
+        for name, own in (study["variants"] or {"base": {}}).items()
+        for n in (
+            [own["n"]] if "n" in own else (study["sweep"] | own.get("sweep", {})).get("n", ())
+        )
+        if (name, n) not in begun
+    ]
+
+
 def unfinished(manifest: dict[str, Any], table: pd.DataFrame) -> str:
     """What the study still lacks, in a sentence; nothing if it is whole."""
-    planned, pending = planned_episodes(manifest), len(manifest.get("pending", ()))
+    planned, pending = planned_episodes(manifest), len(pending_in(manifest))
     if pending and manifest["study"]["search"]:
         return f"the search has not ended for {pending:,} of its boundaries."
     if len(table) < planned:

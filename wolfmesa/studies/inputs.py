@@ -10,13 +10,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from wolfmesa import plugins
 from wolfmesa.errors import BadInput
 from wolfmesa.files import write_whole
 from wolfmesa.fingerprint import code_of
 from wolfmesa.networks.reading import read_network
 from wolfmesa.networks.simple import UserNetwork, edge_codes
-from wolfmesa.studies.cells import Cell
+from wolfmesa.studies.cells import Cell, own_things
 
 
 def with_networks(study: dict[str, Any], change: Callable[[Any], Any]) -> dict[str, Any]:
@@ -72,15 +71,8 @@ def kept_network(folder: Path, described: Any) -> Any:
 
 def keep_code(folder: Path, cells: list[Cell]) -> dict[str, Any]:
     """Stores the source files. Returns, by import string, the code's digest and its files."""
-    things = {
-        (name, digest): plugins.resolve(name)
-        for cell in cells
-        for name, digest in cell.code.items()
-    }
-    criteria = (cell.method.criterion for cell in cells)
-    things |= {(each.text, each.digest): each.function for each in criteria if each.digest}
     listed = {}
-    for (name, digest), thing in things.items():
+    for name, digest, thing in own_things(cells):
         code = code_of(thing)
         files = {file: hashlib.sha256(content).hexdigest() for file, content in code.files.items()}
         for file, content in code.files.items():

@@ -1,5 +1,6 @@
 """Reads a study: a built-in one by its name, the user's own file, or that of a results folder."""
 
+from collections.abc import Collection, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,8 @@ from wolfmesa.studies.inputs import kept_network, with_networks
 from wolfmesa.studies.store import Folder, writes_csv
 from wolfmesa.toml_file import toml_file
 
+_OF_ANY_MODEL = ("n", "alpha", "k", "model", "criterion", "sweep", "baseline")
+
 
 def load_study(name_or_file: str | Path) -> Study:
     """A built-in study by its name, the user's own from a TOML file, or a results folder's."""
@@ -20,7 +23,9 @@ def load_study(name_or_file: str | Path) -> Study:
     if path.is_dir():
         return _study_in(path)
     with toml_file(path, "study") as values:
-        study = validate(Study, {"title": path.stem} | _lower_keys(values, path.parent), "key")
+        own = any(":" in name for name in _models_in(values))
+        keys = _lower_own_keys(values, path.parent) if own else _lower_keys(values, path.parent)
+        study = validate(Study, {"title": path.stem} | keys, "key")
         study.in_folder(path.parent).cells  # noqa: B018  Checked here, so that an error names the file.
     return study
 
@@ -39,6 +44,36 @@ def _study_in(folder: Path) -> Study:
     beside = Path(manifest.get("modules_in") or "")
     known = beside.is_absolute() and beside.is_dir()
     return stored_study(folder, manifest["study"]).in_folder(beside if known else None)
+
+
+def _models_in(table: dict[str, Any]) -> Iterator[str]:
+    for key, value in table.items():
+        if isinstance(value, dict) and key.lower() != "llm":
+            yield from _models_in(value)
+        elif key.lower() == "model":
+            yield str(value)
+
+
+def _lower_own_keys(
+    table: dict[str, Any], folder: Path, ours: Collection[str] = Study.model_fields
+) -> dict[str, Any]:
+    """The keywords of the user's model, and their values, reach it as they are written."""
+    lowered = {key.lower() if key.lower() in ours else key: value for key, value in table.items()}
+    for name in lowered.keys() & {"base", "sweep", "sensitivity", "variants"}:
+        if not isinstance(inner := lowered[name], dict):
+            continue
+        if name == "variants":
+            lowered[name] = {
+                variant: _lower_own_keys(each, folder, _OF_ANY_MODEL)
+                if isinstance(each, dict)
+                else each
+                for variant, each in inner.items()
+            }
+        else:
+            lowered[name] = _lower_own_keys(inner, folder, _OF_ANY_MODEL)
+    if isinstance(file := lowered.get("network"), str) and (folder / file).is_file():
+        lowered["network"] = str(folder / file)
+    return lowered
 
 
 def _lower_keys(table: dict[str, Any], folder: Path, keep_case: bool = False) -> dict[str, Any]:

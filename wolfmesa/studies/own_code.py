@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from wolfmesa import plugins
-from wolfmesa.errors import BadInput, StoppedWithRemedy
+from wolfmesa.errors import StoppedWithRemedy
 from wolfmesa.fingerprint import code_of
 from wolfmesa.sources import reload_edited
 
@@ -14,17 +14,22 @@ type Digests = Mapping[str, str]  # By import string.
 
 # What code changes in itself as it runs, such as a counter, does not make it other code.
 _before_running: dict[str, str] = {}
+_last_digest: dict[str, str] = {}
+_checked: dict[str, tuple[Any, str]] = {}  # In a worker: each class, with its digest.
 
 
 def digest_of(thing: Any) -> str:
-    digest = code_of(thing).digest
-    return _before_running.get(digest, digest)
+    plugins.require_current(thing)
+    code, name = code_of(thing), plugins.import_string(thing)
+    digest = _before_running.get(code.digest, code.digest)
+    if _last_digest.get(name) != digest:
+        _last_digest[name] = digest
+        for forget in code.caches:  # They may hold what other code computed.
+            forget()
+    return digest
 
 
 def class_digest(name: str) -> str:
-    original = name.removesuffix(plugins.REPLACED)
-    if original != name and plugins.importable(original):
-        raise BadInput(f"{original} has been loaded anew since you imported it: import it again")
     return digest_of(plugins.resolve(name))
 
 
@@ -37,14 +42,16 @@ def staying_the_same(thing: Any, digest: str) -> Iterator[None]:
 
 
 def require(expected: Digests) -> None:
-    """Make sure that this process has the code that the study began with."""
+    """Make sure that this worker has the code that the study began with."""
     if expected:
         plugins.look_in(Path.cwd())  # Dask does not put a worker's folder on the path.
     for name, digest in expected.items():
-        if class_digest(name) != digest:
-            reload_edited()
+        if _checked.get(name) == (plugins.resolve(name), digest):
+            continue
+        reload_edited()
         if class_digest(name) != digest:
             raise StoppedWithRemedy(
                 f"a worker has other code for {name} than this process. Give it the same files, "
                 "and set attributes in those files or as options, or else use one worker"
             )
+        _checked[name] = plugins.resolve(name), digest

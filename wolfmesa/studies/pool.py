@@ -8,17 +8,17 @@ from wolfmesa import plugins
 from wolfmesa.episode import run_episode
 from wolfmesa.errors import BadInput
 from wolfmesa.llm.budget import budget_name
-from wolfmesa.studies.cells import MARKET, Cell
-from wolfmesa.studies.chunks import CHUNK_SECONDS, Chunk, Done, chunked, run_chunk
+from wolfmesa.studies.cells import MARKET, Cell, own_things
+from wolfmesa.studies.chunks import CHUNK_SECONDS, Batch, Chunk, Done, chunked, run_chunk
 from wolfmesa.studies.executors import Runner, open_runner
-from wolfmesa.studies.own_code import staying_the_same
+from wolfmesa.studies.own_code import Digests, staying_the_same
 from wolfmesa.studies.question import VERDICT, Outcome, verdict
 from wolfmesa.studies.simulator import DAILY, Row
 
 type Work = Sequence[tuple[Cell, Sequence[int]]]
 
 _STARTING_WORKERS_SECONDS = 4.0
-_SHORTEST_TIMED_CHUNK = 0.05  # Seconds. Each chunk costs a file, and a look at the user's code.
+_SHORTEST_TIMED_CHUNK = 0.05  # Seconds. Each chunk costs a file.
 
 
 class WorkerPool:
@@ -29,18 +29,27 @@ class WorkerPool:
         self._runner: Runner | None = None
         self._asked_for = 0.0
         self._timed: dict[tuple[str, int], float] = {}  # Seconds of an episode, by series and N.
+        self._code: Digests = {}
+        self._local: list[str] = []  # What only this process can run.
         self._budget = budget_name()
         if scheduler or workers not in (None, 1):
             self._runner = stack.enter_context(open_runner(workers, scheduler))
 
+    def expect(self, cells: list[Cell]) -> None:
+        """Before any of a study's episodes, take note of the user's code in it."""
+        self._code = {name: digest for cell in cells for name, digest in cell.code.items()}
+        self._local = [name for name in self._code if not plugins.importable(name)]
+        if self._local and self._runner:
+            raise BadInput(
+                f"workers cannot import {plugins.shown(self._local[0])!r}: "
+                "define it at the top level of a .py file"
+            )
+        for _, digest, thing in own_things(cells):
+            self._stack.enter_context(staying_the_same(thing, digest))
+
     def run(self, work: Work) -> Iterator[list[Row]]:
         """The rows of these episodes, a chunk at a time."""
         cells = {cell.id: cell for cell, _ in work}
-        local = [name for cell in cells.values() for name in cell.code if _is_local(name)]
-        if local and self._runner:
-            raise BadInput(
-                f"workers cannot import {local[0]!r}: define it at the top level of a .py file"
-            )
         if not self._scheduler:
             compile_kernels(cells.values())
         known = sum(cell.seconds * len(seeds) for cell, seeds in work)
@@ -54,17 +63,18 @@ class WorkerPool:
             # A small job is still cut into several chunks, so that every worker gets some.
             return min(CHUNK_SECONDS, max(seconds() / 8, _SHORTEST_TIMED_CHUNK * bool(untimed)))
 
-        def finished(chunks: Iterator[Chunk]) -> Iterator[Done]:
+        def finished(chunks: Iterator[list[Batch]]) -> Iterator[Done]:
             for chunk in chunks:
                 repays = self._asked_for + seconds() > _STARTING_WORKERS_SECONDS
-                if repays and not (self._runner or self._workers or local):
+                if repays and not (self._runner or self._workers or self._local):
                     self._runner = self._stack.enter_context(open_runner())
                 if self._runner:
-                    yield from self._runner(itertools.chain([chunk], chunks))
+                    rest = itertools.chain([chunk], chunks)
+                    yield from self._runner(Chunk(each, self._budget, self._code) for each in rest)
                 else:
-                    yield run_chunk(chunk)
+                    yield run_chunk(Chunk(chunk, self._budget, {}))
 
-        chunks = chunked(work, self._cost, chunk_seconds, self._budget)
+        chunks = chunked(work, self._cost, chunk_seconds)
         for rows, timings, halt in finished(itertools.takewhile(lambda _: not halts, chunks)):
             if halt:
                 halts.append(halt)
@@ -86,20 +96,11 @@ def _kind(cell: Cell) -> tuple[str, int]:
     return cell.series, cell.parameters.n
 
 
-def _is_local(name: str) -> bool:
-    return not plugins.importable(name)
-
-
 def _judged(rows: list[Row], cells: dict[str, Cell]) -> list[Row]:
     """With the verdict of any criterion function."""
-    asked = (row for row in rows if DAILY in row)
-    for criterion, some in itertools.groupby(
-        asked, lambda row: cells[row["cell"]].method.criterion
-    ):
-        with staying_the_same(criterion.function, str(criterion.digest)):
-            for row in some:
-                daily, parameters = row.pop(DAILY), cells[row["cell"]].parameters
-                row[VERDICT] = verdict(criterion, Outcome(dict(row), daily, parameters))
+    for row in (row for row in rows if DAILY in row):
+        cell, daily = cells[row["cell"]], row.pop(DAILY)
+        row[VERDICT] = verdict(cell.method.criterion, Outcome(dict(row), daily, cell.parameters))
     return rows
 
 

@@ -1,6 +1,5 @@
 """What counts as a collapse: the model's own verdict, a comparison of fields, or a function."""
 
-import re
 from collections.abc import Callable
 from functools import cached_property
 from types import FunctionType
@@ -16,7 +15,6 @@ from wolfmesa.functions import code_in
 from wolfmesa.studies.own_code import digest_of
 
 VERDICT = "criterion_met"  # The field in which a function's answer is stored.
-_IMPORT_STRING = re.compile(r"[\w.]+:[\w.<>]+")
 
 
 class Criterion(NamedTuple):
@@ -28,7 +26,7 @@ class Criterion(NamedTuple):
     def of(cls, given: Any) -> "Criterion":
         if given is None:
             return cls()
-        if isinstance(given, str) and not _IMPORT_STRING.fullmatch(given):
+        if isinstance(given, str) and not plugins.IMPORT_STRING.fullmatch(given):
             return cls(comparison(given).text)
         function = plugins.resolve(given) if isinstance(given, str) else given
         if not callable(function) or isinstance(function, type):
@@ -51,7 +49,7 @@ class Criterion(NamedTuple):
 
 def stored_as(text: str) -> str:
     """The comparison that gives a criterion's verdict from stored fields."""
-    return VERDICT if _IMPORT_STRING.fullmatch(text) else text
+    return VERDICT if plugins.IMPORT_STRING.fullmatch(text) else text
 
 
 class Outcome:

@@ -11,13 +11,13 @@ import pandas as pd
 
 from wolfmesa.errors import BadInput
 from wolfmesa.files import write_whole
+from wolfmesa.plugins import IMPORT_STRING
 from wolfmesa.studies.definition import Study
 from wolfmesa.studies.episodes import load_results
 from wolfmesa.studies.inputs import code_file
 from wolfmesa.studies.loading import stored_study
 from wolfmesa.studies.store import Folder
 
-_IMPORT_STRING = re.compile(r"[\w.]+:(?!\d)[\w.<>]*")
 _LABELS = {"cell", "series", "variant", "criterion", "model", "error"}
 _TOLERANCE = 1e-9  # Relative.
 
@@ -50,7 +50,7 @@ class Stored:
         for name, code in self._code.items():
             for file, sha256 in code["files"].items():
                 write_whole(scratch / _inside(file), self._content(file, sha256))
-            if "<" in name or not code["module"]:
+            if re.search("[<#]", name) or not code["module"]:
                 raise BadInput(
                     f"{self.folder} cannot be rerun: {name} is not defined by name at the top "
                     "level of a .py file"
@@ -84,7 +84,7 @@ def _import_strings(value: Any) -> list[str]:
         value = [*value, *value.values()]
     if isinstance(value, list):
         return [name for each in value for name in _import_strings(each)]
-    return [value] if isinstance(value, str) and _IMPORT_STRING.fullmatch(value.strip()) else []
+    return [value] if isinstance(value, str) and IMPORT_STRING.fullmatch(value.strip()) else []
 
 
 def _renamed(values: dict[str, Any], names: dict[str, str]) -> dict[str, Any]:

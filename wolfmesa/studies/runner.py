@@ -50,6 +50,7 @@ def fill_folder(study: Study, folder: str | Path, pool: WorkerPool, progress: bo
     store = Folder(folder)
     for cell in study.cells:
         cell.parameters.llm.require_endpoint()
+    pool.expect(study.cells)
     with store.claimed("cells", tell) as before:
         manifest = Manifest(store, study, before)
         with progress_bar(study.title, progress) as bar:
@@ -87,24 +88,25 @@ def _run_grid(study: Study, store: Folder, manifest: Manifest, pool: WorkerPool,
         bar.total += _count(work)
         if stored := _count(_missing(new, {})) - _count(work):
             tell(f"{store.path}: {stored:,} episodes are already stored, {_count(work):,} to run")
-        of_id = {cell.id: cell for cell, _ in work}
         for rows in pool.run(work):
             store.add(rows)
             bar.update(len(rows))
-            _collapses(
-                rows, of_id
-            )  # A criterion that fits no field is refused now, not at the end.
+            _refuse_unfit_criteria(rows, new)
         if not study.refine:
             return
         new = missing_cells(cells, load_results(store.path, quietly=True), study.search_up_to)
     manifest.write(cells, pending=[])
 
 
-def _collapses(rows: list[Row], cells: dict[str, Cell]) -> list[bool]:
-    """By the criterion of the first row's cell, of the rows with that criterion."""
-    criterion = cells[rows[0]["cell"]].method.criterion
-    rows = [row for row in rows if cells[row["cell"]].method.criterion == criterion]
-    test = comparison(stored_as(criterion.text))
+def _refuse_unfit_criteria(rows: list[Row], cells: list[Cell]) -> None:
+    """With the first episodes, and not only in the report."""
+    for cell in cells:
+        if cell.id == rows[0]["cell"]:
+            _collapses(rows[:1], cell)
+
+
+def _collapses(rows: list[Row], cell: Cell) -> list[bool]:
+    test = comparison(stored_as(cell.method.criterion.text))
     if test.text == "collapsed" or any(row.get("error") for row in rows):
         return [row["collapsed"] for row in rows]
     return list(test.met_by(pd.DataFrame(rows)))
@@ -129,7 +131,7 @@ def _search_each(
             for row in rows:
                 finished[row["cell"]][row["seed"]] = row
         rows = [finished[cell.id][seed] for cell, seed in probes]
-        return _collapses(rows, {cell.id: cell for cell, _ in probes})
+        return _collapses(rows, probes[0][0])
 
     def describe() -> None:
         manifest.write([cell._replace(seeds=seeds) for cell, seeds in probed.values()], pending)
@@ -177,12 +179,13 @@ def boundary_of(
     [cell] = study.cells
     study.point_out_inert_settings()
     with open_pool(workers, scheduler) as pool, progress_bar("Searching", progress) as bar:
+        pool.expect([cell])
 
         def run(probes: Probes) -> list[bool]:
             of_seed = {row["seed"]: row for rows in run_probes(probes, pool) for row in rows}
             bar.update(len(probes))
             rows = [of_seed[seed] for _, seed in probes]
-            return _collapses(rows, {cell.id: cell for cell, _ in probes})
+            return _collapses(rows, probes[0][0])
 
         return search_boundary(cell, run, study, first_seed)
 

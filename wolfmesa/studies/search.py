@@ -6,6 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import bdtrc
 
 from wolfmesa.engine.state import Array
 from wolfmesa.estimate.staircase import Posterior, crossing_posterior, ladder
@@ -14,6 +15,8 @@ from wolfmesa.studies.definition import Study
 
 type Probes = list[tuple[Cell, int]]  # With the seed of each.
 
+NONE_NEEDED = "collapses with no harmful agent"
+_DOUBT = 0.001
 _FIRST_SHARE = 1 / 32  # Of the range.
 _SMALLEST_ROUND = 4
 _GOLDEN_RATIO = (1 + 5**0.5) / 2
@@ -29,7 +32,7 @@ class Boundary(NamedTuple):
     k_c: float | None
     n: int
     episodes: int
-    status: str  # resolved, imprecise (the episodes ran out) or unresolved
+    status: str  # resolved, imprecise (the episodes ran out), unresolved, or NONE_NEEDED
 
 
 def typical_episodes(n: int, study: Study) -> int:
@@ -39,7 +42,13 @@ def typical_episodes(n: int, study: Study) -> int:
     )
 
 
-def summarise(posterior: Posterior, n: int, episodes: int, precision: float) -> Boundary:
+def summarise(posterior: Posterior, n: int, counts: Array, study: Study) -> Boundary:
+    """`counts` has the episodes on each rung, and then the collapses."""
+    episodes, precision, (clean, collapsed) = int(counts[0].sum()), study.search or 0, counts[:, 0]
+    # The posterior takes the curve to begin below one half.
+    doubt = 0.5 if episodes >= study.search_episodes else _DOUBT
+    if 2 * collapsed > clean and bdtrc(collapsed - 1, clean, 0.5) < doubt:
+        return Boundary(None, None, None, None, n, episodes, NONE_NEEDED)
     low, middle, high = posterior.quantile(np.array([0.025, 0.5, 0.975])).tolist()
     if np.isinf(high):
         return Boundary(
@@ -57,9 +66,9 @@ def search(n: int, collapses_at: Callable[[list[int]], list[bool]], study: Study
     swept = False
     while True:
         posterior, used = crossing_posterior(rungs, episodes, collapses), int(episodes.sum())
-        found = summarise(posterior, n, used, precision)
+        found = summarise(posterior, n, np.array([episodes, collapses]), study)
         nowhere = found.low is None
-        if found.status == "resolved" or used >= max_episodes or (nowhere and swept):
+        if found.status in ("resolved", NONE_NEEDED) or used >= max_episodes or (nowhere and swept):
             return found
         if nowhere:  # A curve may rise and fall again, so look everywhere before giving up.
             steps = int(np.log(rungs[-1]) / np.log(_SWEEP_RATIO)) + 1

@@ -132,9 +132,10 @@ def cells_around(base: Cell, design: Sensitivity, seeds: int, max_episodes: int)
             base.simulator.resolve(override(base.settings, {name: end}))
         low, high = ends
         if step := _step(base, name, values, ends):
-            count = (high - low) // step  # Each whole value gets an equal share of the samples.
-            whole = low + step * np.minimum(unit * (count + 1), count).astype(int)
-            columns.append(whole.astype(int).tolist())
+            count = (high - low) // step
+            # Morris needs moves of one size, and Sobol an equal share of samples for each value.
+            steps = np.rint(unit * count) if design.method == "morris" else unit * (count + 1)
+            columns.append((low + step * steps.clip(max=count).astype(int)).astype(int).tolist())
         else:
             columns.append([min(max(_rounded(x), low), high) for x in low + unit * (high - low)])
     cells = []
