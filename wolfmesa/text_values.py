@@ -1,16 +1,24 @@
 """A value as `--set` and the dashboard's address give it."""
 
+import ast
 import json
 from typing import Any
 
 
 def value_of(text: str) -> Any:
-    """JSON where it parses, and otherwise the text itself."""
-    try:
-        value = json.loads(text)
-    except ValueError:
-        return text
-    return text if value is None else value
+    """As JSON or Python would read it, and otherwise the text itself."""
+    for read in (json.loads, _as_python):
+        try:
+            value = read(text)
+        except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            continue
+        return text if value is None else value
+    return text
+
+
+def _as_python(text: str) -> Any:
+    """Such as True, .5 or ['a'], if JSON can hold it."""
+    return json.loads(json.dumps(ast.literal_eval(text)))
 
 
 def as_text(value: Any) -> str:

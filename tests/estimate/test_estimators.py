@@ -36,7 +36,9 @@ def test_the_boundary_interpolates_the_first_crossing():
     assert row.second_crossing and row.width == pytest.approx((3 + 6 / 7 - 0.5) / 100)
 
 
-@pytest.mark.parametrize(("p", "side"), [((0, 0.1, 0.4), "above"), ((0.6, 0.2, 1), "below")])
+@pytest.mark.parametrize(
+    ("p", "side"), [((0, 0.1, 0.4), "above"), ((0.6, 0.2, 1), "no harmful agent")]
+)
 def test_a_boundary_off_the_grid_stays_unresolved(p, side):
     [row] = estimate.boundaries(curve(*p)).itertuples()
     assert (

@@ -10,7 +10,7 @@ import networkx as nx
 import pytest
 from towns import TOWN
 
-from wolfmesa import Study, WolfSociety, find_boundary, run_episode, write_report
+from wolfmesa import Study, WolfSociety, find_boundary, load_results, run_episode, write_report
 from wolfmesa.studies.loading import load_study
 
 pytestmark = pytest.mark.slow
@@ -46,6 +46,11 @@ def test_a_model_goes_through_boundary_grid_and_study(write, cli, computed, run)
         ('"severity": "severity"', '"collapsed": "severity"', "collapsed is 0.2.*, not true or"),
         ("strength * k", "float('nan') * k", "severity is nan"),
         ("self.datacollector.collect(self)", "pass", "collected nothing"),
+        (
+            "\n    def step(self):\n        self.datacollector.collect(self)",
+            "        self.datacollector.collect(self)\n    def step(self):",
+            "only before its first step",
+        ),
         ("self.steps < 3", "1 / 0", r"k=1, rng=1\) raised ZeroDivisionError in town.py, line 13"),
     ],
 )
@@ -61,6 +66,7 @@ def test_a_model_that_breaks_the_contract_gets_one_line(write, old, new, cause):
     [
         ({"strenght": 2}, "did you mean 'strength'"),
         ({"strength": object()}, "cannot be stored"),
+        ({"strength": "high"}, "is text, but its default is 1.0"),
         ({"twin": True}, "needs the market"),
         ({"criterion": "harm > 0"}, "unknown field"),
     ],
@@ -146,6 +152,7 @@ class TestCriteria:
             ("severty > 1", "did you mean 'severity'"),
             (lambda episode: episode.severity, "not true or false"),
             (lambda episode: episode.hram > 1, "no field 'hram'"),
+            ("binding == 'difusion'", "did you mean 'diffusion'"),
             (3, "give a comparison"),
         ],
     )
@@ -167,7 +174,7 @@ def test_a_study_file_passes_keywords_on_as_they_are_written(write):
 def test_a_criterion_that_holds_with_no_attacker_has_no_boundary(write):
     write("town.py", TOWN)
     found = find_boundary(model="town:Town", n=200, criterion="severity < 1")
-    assert (found.alpha_c, found.status) == (None, "collapses with no harmful agent")
+    assert (found.alpha_c, found.status) == (None, "unresolved: it collapses with no harmful agent")
     assert found.episodes < 300
 
 
@@ -190,3 +197,12 @@ def test_a_field_that_no_episode_defines_can_be_asked_about_in_a_used_folder(run
     for k, met in ((20, True), (0, False)):
         study = Study(base={"n": 60, "k": k}, criterion="collapse_day <= 25", seeds=1)
         assert run(study, tmp_path).collapsed[0] == met
+
+
+def test_set_reads_pythons_spellings_too(write, cli, monkeypatch):
+    write("town.py", TOWN.replace("Luck=0.0", "Luck=0.0, on=True, cap=3"))
+    sets = "--set strength=.5 --set sweep.on=[True,False] --set cap=None"
+    assert cli(*f"grid --model town:Town --k 9 --seeds 1 --out g {sets}".split())[0] == 0
+    episodes = load_results("g")
+    assert episodes.on.tolist() == [True, False] and episodes.severity.tolist() == [1, 1]
+    assert episodes.cap.isna().all()

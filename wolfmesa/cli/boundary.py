@@ -5,11 +5,11 @@ from argparse import Namespace
 from wolfmesa.cli.llm_budget import billed, needs_of, print_llm_forecast
 from wolfmesa.cli.parser import settings_from
 from wolfmesa.cli.study import introduce
+from wolfmesa.estimate.boundary import NONE_NEEDED
 from wolfmesa.files import to_json
 from wolfmesa.parameters import check_seed
 from wolfmesa.studies.definition import searching
 from wolfmesa.studies.runner import boundary_of
-from wolfmesa.studies.search import NONE_NEEDED
 
 
 def main(options: Namespace) -> None:

@@ -32,7 +32,7 @@ def main(options: Namespace) -> None:
     if twice := [name for name in names if names.count(name) > 1]:
         raise BadInput(f"{twice[0]} is given twice")
     design = {"vary": dict(vary), "method": options.method, "samples": options.samples}
-    design |= {"outcomes": options.outcome} if options.outcome else {}
+    design["outcomes"] = options.outcome or ["collapsed" if "criterion" in settings else "severity"]
     keys = {"title": "Sensitivity", "base": settings, "sensitivity": design}
     keys |= {} if options.seeds is None else {"seeds": options.seeds}
     carry_out(validate(Study, keys, "key"), Path(options.out or "results/sensitivity"), options)

@@ -12,6 +12,7 @@ from wolfmesa.estimate.interval import grid_posterior, widened
 
 RESOLVED, COARSE, SHORT = "resolved", "grid too coarse", "grid too short"
 ABOVE, BELOW = "unresolved: above the grid", "unresolved: below the grid"
+NONE_NEEDED = "unresolved: it collapses with no harmful agent"
 _COARSE_RATIO = 1.35  # Of the two K that bracket the boundary.
 _ADDED_AT_A_TIME = 3
 
@@ -118,7 +119,7 @@ def _what_the_grid_lacks(k: Array, p: Array, k_c: Estimate) -> tuple[str, Array]
     higher = np.ceil(max(k[-1], 1) * np.array([1.25, 1.5, 2])).astype(int)
     lower = np.array([0, *(k[0] * np.array([0.25, 0.5, 0.75]))], int)
     if p[0] > 0.5:
-        return BELOW, lower
+        return BELOW if k[0] else NONE_NEEDED, lower
     if p.max() < 0.5:
         return ABOVE, higher
     first = int((p >= 0.5).argmax())

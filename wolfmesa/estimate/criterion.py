@@ -24,7 +24,7 @@ class Comparison:
     """Such as `harm > 0.01`, or `collapsed and collapse_day <= 10`."""
 
     def __init__(self, text: str) -> None:
-        self.text, self.fields = text, list[str]()
+        self.text, self.fields, self.quoted_texts = text, list[str](), list[str]()
         # A field whose name has spaces is written in backticks, as in pandas.
         self._quoted = {f"_{rank}_": name for rank, name in enumerate(_IN_BACKTICKS.findall(text))}
         names = iter(self._quoted)
@@ -73,7 +73,7 @@ class Comparison:
             case ast.Name(name):
                 value: Any = _SWITCHES[name]
             case ast.Constant(int() | float() | str() as value):
-                pass
+                self.quoted_texts += [value] if isinstance(value, str) else []
             case ast.UnaryOp(ast.USub(), ast.Constant(int() | float() as size)):
                 value = -size
             case _:

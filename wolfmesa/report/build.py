@@ -145,7 +145,7 @@ def _write_files(
         else:
             pictures = style.saved(part.figure)
             files |= {f"figures/{part.name}.{kind}": each for kind, each in pictures.items()}
-            own.images[part.name] = base64.b64encode(pictures["png"]).decode()
+            own.images[part.name] = base64.b64encode(pictures["svg"]).decode()
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader("wolfmesa.report", ""),
         autoescape=True,

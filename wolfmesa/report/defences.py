@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from wolfmesa import estimate
-from wolfmesa.estimate.boundary import ABOVE, BELOW
+from wolfmesa.estimate.boundary import ABOVE
 from wolfmesa.report import figures
 from wolfmesa.report.results import Results
 from wolfmesa.report.section import Picture, Section, Table
@@ -35,10 +35,10 @@ def _clean_costs(episodes: pd.DataFrame) -> pd.DataFrame:
 def _row(results: Results, series: str) -> dict[str, Any]:
     guarded, unguarded = results.series[series], results.series[results.undefended[series]]
     shift = estimate.boundary_shift(guarded, unguarded)
-    status = results.boundaries.pivot(index="n", columns="series", values="status")
-    pushed_out = (status[series] == ABOVE) & ~status[results.undefended[series]].isin(
-        (ABOVE, BELOW)
-    )
+    sizes = results.boundaries.pivot(index="n", columns="series")
+    pushed_out = (sizes["status", series] == ABOVE) & sizes[
+        "alpha_c", results.undefended[series]
+    ].notna()
     row = {"series": series, "baseline": results.undefended[series]} | shift.columns("shift")
     row["beyond_the_grid"] = bool(pushed_out.any())
     for name in ("harm", "harm_at_fundamentals"):

@@ -33,7 +33,7 @@ def curves(cells: pd.DataFrame, name: str, label: str, level: float, x: str = "a
     across = "harmful share α" if x == "alpha" else "harmful count K"
     if len(axes) == 1:
         axes[0].set(xlabel=across, ylabel=label)
-        axes[0].legend(loc="lower right")
+        axes[0].legend(loc="lower right" if cells[name].iloc[-1] > level else "upper right")
     else:
         for panel in axes:
             panel.set_xlabel(across)
@@ -51,7 +51,7 @@ def log_log(sizes: pd.DataFrame, exponents: pd.DataFrame, paper: dict[int, float
         colour, marker = style.PALETTE[rank % 7], style.MARKERS[rank % len(style.MARKERS)]
         nu, prefactor = fits.loc[series, ["nu", "prefactor"]]
         label = f"{'ours' if series == 'base' else series}" + (
-            f", ν = {nu:.2f}" if nu == nu else ""
+            f", ν = {nu:z.2f}" if nu == nu else ""
         )
         n = rows["n"].to_numpy(float)
         for panel, name, factor in ((share, "alpha_c", 1), (count, "k_c", n)):

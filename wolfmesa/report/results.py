@@ -65,13 +65,6 @@ class Results:
         return self.episodes[~keys.isin(self.open_sizes)] if self.open_sizes else self.episodes
 
     @property
-    def criteria(self) -> list[str]:
-        """Those that the user has given."""
-        return list(
-            dict.fromkeys(c["criterion"] for c in self.manifest["cells"] if "criterion" in c)
-        )
-
-    @property
     def by_severity(self) -> bool:
         """Whether a collapse is a severity of 1 or more, in every episode."""
         return self.has("severity") and "criterion" not in self.episodes

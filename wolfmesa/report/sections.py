@@ -21,6 +21,14 @@ from wolfmesa.report.sensitivity import sensitivity
 THRESHOLD_SCALES = (0.8, 0.9, 1.0, 1.1, 1.2)
 
 
+def _criteria(results: Results) -> str:
+    own = "the model's own verdict"
+    of_series = {cell["series"]: cell.get("criterion", own) for cell in results.manifest["cells"]}
+    if len(set(of_series.values())) == 1:
+        return str(next(iter(of_series.values())))
+    return "; by ".join(f"{criterion} in {series}" for series, criterion in of_series.items())
+
+
 def curves(results: Results) -> Section:
     cells, episodes = results.cells, results.episodes
     x = "k" if "k" in results.study.sweep else "alpha"
@@ -29,8 +37,7 @@ def curves(results: Results) -> Section:
             "Collapse and severity", "An episode collapses when its severity reaches 1."
         )
     else:
-        judged = " or by ".join(results.criteria) or "the model's own verdict"
-        section = Section("Collapse", f"Whether an episode has collapsed is judged by {judged}.")
+        section = Section("Collapse", f"An episode has collapsed by {_criteria(results)}.")
     if cells.groupby(["series", "n"]).size().max() > 1 and not results.study.search:
         collapse = figures.curves(cells, "p", "collapse probability", 0.5, x)
         caption = "The share of seeds that collapse, with Wilson intervals."

@@ -90,6 +90,13 @@ def sensitivity(results: Results) -> Section:
         "from": [r[0] for r in ranges.values()],
         "to": [r[1] for r in ranges.values()],
     }
+    first = results.manifest["cells"][0]
+    whole = [name for name, x in zip(ranges, first["point"], strict=True) if isinstance(x, int)]
+    if whole and "model" in first:  # The market declares which of its parameters are whole.
+        section.notes.append(
+            f"Only whole numbers were tried for {', '.join(whole)}. For any number, give a range "
+            "with a decimal point, as in 0.0:1.0."
+        )
     tables = []
     for rank, outcome in enumerate(design.outcomes, 1):
         values = _outcome(results.episodes, outcome)

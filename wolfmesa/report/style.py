@@ -77,8 +77,8 @@ def saved(figure: Figure) -> dict[str, bytes]:
 @cache  # Once is enough.
 def _note_missing_font() -> None:
     warnings.warn(
-        "no installed font has every letter of your names: the SVG figures show them all, "
-        "and for PNG and PDF install one such as Noto Sans CJK",
+        "no installed font has every letter of your names: the report and the SVG figures show them "
+        "all, and for PNG and PDF install one such as Noto Sans CJK",
         stacklevel=2,
     )
 

@@ -42,6 +42,7 @@ class MesaModel(Simulator):
             for each in arguments
             if each.kind in (each.POSITIONAL_OR_KEYWORD, each.KEYWORD_ONLY)
         }
+        self.annotations = {each.name: each.annotation for each in arguments}
         if lacking := [each for each in _GIVEN if not (each in self.defaults or self._takes_any)]:
             raise self._broken(f"its constructor must take n, k and rng, and lacks {lacking[0]}")
         for each in _GIVEN:
@@ -62,6 +63,14 @@ class MesaModel(Simulator):
                 raise unknown(f"keyword of {self.name}", head, self.defaults)
             if not _is_plain(value):
                 raise BadInput(f"{name} cannot be stored: give numbers, text, or lists of them")
+            usual = None if rest else self.defaults.get(head)
+            if isinstance(value, str) and value in ("None", "null") and not isinstance(usual, str):
+                value = None  # Settings have no other way to say it.
+            elif isinstance(value, str) and isinstance(usual, int | float):
+                wanted = "true or false" if isinstance(usual, bool) else "a number"
+                raise BadInput(
+                    f"{name} = {value!r} is text, but its default is {usual}: give {wanted}"
+                )
             *tables, last = head, *rest
             table = keywords
             for each in tables:
@@ -97,6 +106,8 @@ class MesaModel(Simulator):
         columns = getattr(getattr(model, "datacollector", None), "model_vars", None)
         if columns is None:
             raise self._broken("it has no datacollector")
+        if model.steps and getattr(model.datacollector, "_collection_steps", None) == [0]:
+            raise self._broken("it collected only before its first step: collect in step too")
         row = self._last_row(columns)
         return row | {DAILY: columns} if cell.method.criterion.digest else row
 

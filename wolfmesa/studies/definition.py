@@ -184,6 +184,7 @@ class Study(Group):
         if seeds is not None and self.search:
             raise BadInput("this study finds its boundaries adaptively, so it takes no seeds")
         values, given = self.model_dump() | keys, flatten(settings or {})
+        values["twin"] = given.pop("twin", values["twin"])
         changes = {name.removeprefix("sweep."): value for name, value in given.items()}
         require_one_endpoint(changes)
         swept = {

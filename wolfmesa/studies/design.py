@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from wolfmesa import plugins
 from wolfmesa.errors import BadInput, unknown
+from wolfmesa.estimate.criterion import comparison
 from wolfmesa.llm.parameters import displaced_by
 from wolfmesa.parameters import Settings
 from wolfmesa.parameters.settings import flatten, override
@@ -151,9 +152,12 @@ class Design:
             self._criteria[key] = Criterion.of(given)
         criterion = self._criteria[key]
         outcomes = study.sensitivity.fields if study.sensitivity else []
-        simulator.check_fields(outcomes, "outcome")
+        for outcome in study.sensitivity.outcomes if study.sensitivity else ():
+            simulator.check(comparison(outcome), "outcome")
+        if study.sensitivity and given is not None and "collapsed" not in outcomes:
+            raise BadInput("a criterion decides only the outcome collapsed: add it to the outcomes")
         if not criterion.digest:
-            simulator.check_fields(criterion.names, "field in the criterion")
+            simulator.check(comparison(criterion.text), "field in the criterion")
         twin = study.twin or simulator.needs_twin([*criterion.names, *outcomes])
         if twin and simulator.name != MARKET and study.simulator != "cascade":
             raise BadInput(

@@ -43,7 +43,15 @@ def _study_in(folder: Path) -> Study:
         raise BadInput(f"{folder} holds several studies: run wolfmesa reproduce --out {folder}")
     beside = Path(manifest.get("modules_in") or "")
     known = beside.is_absolute() and beside.is_dir()
-    return stored_study(folder, manifest["study"]).in_folder(beside if known else None)
+    study = stored_study(folder, manifest["study"]).in_folder(beside if known else None)
+    try:
+        study.cells  # noqa: B018
+    except BadInput as error:
+        if not (manifest.get("code") and isinstance(error.__cause__, ImportError)):
+            raise
+        hint = f"run this beside your own files, of which {folder / 'inputs'} has copies"
+        raise BadInput(f"{error}: {hint}") from error
+    return study
 
 
 def _models_in(table: dict[str, Any]) -> Iterator[str]:

@@ -12,11 +12,13 @@ from wolfmesa.agents.promotion import COUNTED
 from wolfmesa.defences.hook import COSTS
 from wolfmesa.episode import HARMS, harm_over_twin, run_episode
 from wolfmesa.errors import unknown
+from wolfmesa.estimate.criterion import Comparison
 from wolfmesa.estimate.information import MEASURES
 from wolfmesa.estimate.reduction import local_reduction
 from wolfmesa.model import WolfSociety
 from wolfmesa.model.readouts import DAILY_COLUMNS, FIGURES, SETTING
 from wolfmesa.parameters import Settings, notes_on
+from wolfmesa.scenarios.catalogue import SCENARIOS
 from wolfmesa.studies.simulator import DAILY, Row, Simulator
 
 if TYPE_CHECKING:
@@ -36,8 +38,11 @@ class Market(Simulator):
     def needs_twin(self, fields: Iterable[str]) -> bool:
         return any(name in HARMS or name.startswith("twin_") for name in fields)
 
-    def check_fields(self, fields: Iterable[str], what: str) -> None:
-        for name in fields:
+    def check(self, test: Comparison, what: str) -> None:
+        conditions = {name: None for each in SCENARIOS.values() for name in each.test.conditions}
+        for text in (text for text in test.quoted_texts if text not in conditions):
+            raise unknown("binding condition", text, conditions)
+        for name in test.fields:
             if not ((own := name.removeprefix("twin_")) in _FIELDS or own.startswith(_FAMILIES)):
                 raise unknown(what, name, _FIELDS)
 

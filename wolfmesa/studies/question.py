@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from wolfmesa import plugins
+from wolfmesa.episode import HARMS
 from wolfmesa.errors import BadInput, raised_by_user
 from wolfmesa.estimate.criterion import comparison
 from wolfmesa.functions import code_in
@@ -64,6 +65,10 @@ class Outcome:
 
     def __getattr__(self, name: str) -> Any:
         if name not in vars(self)["fields"]:
+            if name in HARMS or name.startswith("twin_"):
+                raise BadInput(
+                    f"the criterion reads {name}, which needs a clean twin: set twin to true"
+                )
             raise AttributeError(f"an episode has no field {name!r}")
         return self.fields[name]
 

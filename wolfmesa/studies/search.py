@@ -9,13 +9,13 @@ import numpy as np
 from scipy.special import bdtrc
 
 from wolfmesa.engine.state import Array
+from wolfmesa.estimate.boundary import NONE_NEEDED
 from wolfmesa.estimate.staircase import Posterior, crossing_posterior, ladder
 from wolfmesa.studies.cells import Cell
 from wolfmesa.studies.definition import Study
 
 type Probes = list[tuple[Cell, int]]  # With the seed of each.
 
-NONE_NEEDED = "collapses with no harmful agent"
 _DOUBT = 0.001
 _FIRST_SHARE = 1 / 32  # Of the range.
 _SMALLEST_ROUND = 4

@@ -78,6 +78,8 @@ def _step(cell: Cell, name: str, values: dict[str, Any], ends: list[float]) -> i
         whole = int in (field.annotation, *getattr(field.annotation, "__args__", ()))
         return max((getattr(each, "multiple_of", 1) for each in field.metadata), default=1) * whole
     usual = value_at(values, name)
+    if getattr(cell.simulator, "annotations", {}).get(name) in (float, "float"):
+        return 0
     return int(not isinstance(usual, float) and all(isinstance(end, int) for end in ends))
 
 

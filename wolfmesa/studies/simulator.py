@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
+from wolfmesa.estimate.criterion import Comparison
 from wolfmesa.parameters import Parameters, Settings
 
 if TYPE_CHECKING:
@@ -34,8 +35,8 @@ class Simulator(ABC):
     def needs_twin(self, fields: Iterable[str]) -> bool:
         return False
 
-    def check_fields(self, fields: Iterable[str], what: str) -> None:  # noqa: B027
-        """Refuse those that no episode will have, if that is known beforehand."""
+    def check(self, test: Comparison, what: str) -> None:  # noqa: B027
+        """Refuse a field or a text that no episode will have, if that is known beforehand."""
 
     def notes(self, cell: "Cell") -> dict[str, str]:
         """By its name, a line on each setting that cannot act."""
