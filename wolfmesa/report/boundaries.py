@@ -71,7 +71,7 @@ def boundary(results: Results) -> Section:
         "seeds, and for what may lie between the grid's cells and beyond its ends.",
         [Table("boundaries", "Boundaries", table, shown, headline=True)],
         {"boundaries": sizes.to_dict("records")},
-        advice(results),
+        notes=advice(results),
     )
     if sizes["n"].nunique() > 1 and not results.unfinished:
         _add_exponents(section, results, paper)

@@ -150,7 +150,7 @@ def _write_files(
         else:
             pictures = style.saved(part.figure)
             files |= {f"figures/{part.name}.{kind}": each for kind, each in pictures.items()}
-            own.images[part.name] = base64.b64encode(pictures["png"]).decode()
+            own.images[part.name] = base64.b64encode(pictures["svg"]).decode()
     for name, rows in (each for section in own.sections for each in section.files.items()):
         files[f"tables/{name}"] = to_csv(rows)
     templates = jinja2.Environment(

@@ -55,14 +55,18 @@ def _with_interval(name: str, value: Any, reach: Any) -> dict[str, Any]:
     }
 
 
-def _indices(method: str, names: list[str], points: Any, outcome: Any) -> dict[str, Any]:
+def _indices(method: str, ranges: dict[str, Any], points: Any, outcome: Any) -> dict[str, Any]:
     from SALib.analyze import morris, sobol
 
+    names = list(ranges)
     problem = {"num_vars": len(names), "names": names}
     if method == "morris":
+        # SALib takes each move for the same share of the range, which a whole number's is not.
+        moves = np.abs(np.diff(points.reshape(-1, len(names) + 1, len(names)), axis=1)).max((0, 1))
+        scale = LEVELS / (2 * (LEVELS - 1)) * np.ptp(list(ranges.values()), axis=1) / moves
         found = morris.analyze(problem, points, outcome, _RESAMPLES, num_levels=LEVELS, seed=1)
         size, reach, mu, sigma = (
-            np.asarray(found[each]) for each in ("mu_star", "mu_star_conf", "mu", "sigma")
+            scale * np.asarray(found[each]) for each in ("mu_star", "mu_star_conf", "mu", "sigma")
         )
         return _with_interval("mu_star", size, reach) | {"mu": mu, "sigma": sigma}
     with warnings.catch_warnings(action="ignore"):  # A resample of a rare event may be constant.
@@ -86,13 +90,20 @@ def sensitivity(results: Results) -> Section:
         "from": [r[0] for r in ranges.values()],
         "to": [r[1] for r in ranges.values()],
     }
+    first = results.manifest["cells"][0]
+    whole = [name for name, x in zip(ranges, first["point"], strict=True) if isinstance(x, int)]
+    if whole and "model" in first:  # The market declares which of its parameters are whole.
+        section.notes.append(
+            f"Only whole numbers were tried for {', '.join(whole)}. For any number, give a range "
+            "with a decimal point, as in 0.0:1.0."
+        )
     tables = []
     for rank, outcome in enumerate(design.outcomes, 1):
         values = _outcome(results.episodes, outcome)
         if not np.ptp(values.reshape(design.count, -1), axis=1).any():
             section.notes.append(f"No parameter moved {outcome}: try other ranges, or another K.")
             continue
-        table = pd.DataFrame(spans | _indices(design.method, list(ranges), points, values))
+        table = pd.DataFrame(spans | _indices(design.method, ranges, points, values))
         table = table.sort_values(list(measures)[-1], ascending=False, kind="stable")
         acting = table[table[list(measures)[-1]] > 0]
         leading, name = acting[:_LEADING], f"sensitivity-{rank}"

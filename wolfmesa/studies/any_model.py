@@ -4,7 +4,7 @@ import copy
 import inspect
 import json
 import random
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +14,7 @@ import numpy as np
 from wolfmesa.errors import BadInput, raised_by_user, unknown
 from wolfmesa.parameters import Parameters, Settings
 from wolfmesa.societies.cascade import Cascade
+from wolfmesa.studies.market import Market
 from wolfmesa.studies.simulator import DAILY, Row, Simulator
 
 if TYPE_CHECKING:
@@ -41,6 +42,7 @@ class MesaModel(Simulator):
             for each in arguments
             if each.kind in (each.POSITIONAL_OR_KEYWORD, each.KEYWORD_ONLY)
         }
+        self.annotations = {each.name: each.annotation for each in arguments}
         if lacking := [each for each in _GIVEN if not (each in self.defaults or self._takes_any)]:
             raise self._broken(f"its constructor must take n, k and rng, and lacks {lacking[0]}")
         for each in _GIVEN:
@@ -61,6 +63,14 @@ class MesaModel(Simulator):
                 raise unknown(f"keyword of {self.name}", head, self.defaults)
             if not _is_plain(value):
                 raise BadInput(f"{name} cannot be stored: give numbers, text, or lists of them")
+            usual = None if rest else self.defaults.get(head)
+            if isinstance(value, str) and value in ("None", "null") and not isinstance(usual, str):
+                value = None  # Settings have no other way to say it.
+            elif isinstance(value, str) and isinstance(usual, int | float):
+                wanted = "true or false" if isinstance(usual, bool) else "a number"
+                raise BadInput(
+                    f"{name} = {value!r} is text, but its default is {usual}: give {wanted}"
+                )
             *tables, last = head, *rest
             table = keywords
             for each in tables:
@@ -69,7 +79,8 @@ class MesaModel(Simulator):
         for name, default in self.defaults.items():
             if default is inspect.Parameter.empty and name not in keywords:
                 raise self._broken(f"its keyword {name} has no default, and is not given")
-        return Parameters(**{name: settings[name] for name in AXES if name in settings}), keywords
+        size = {name: settings[name] for name in AXES if name in settings}
+        return Parameters(**size, mean_degree=2), keywords  # The least that lets N be small.
 
     def values(self, cell: "Cell") -> dict[str, Any]:
         plain = {name: value for name, value in self.defaults.items() if _is_plain(value)}
@@ -95,6 +106,8 @@ class MesaModel(Simulator):
         columns = getattr(getattr(model, "datacollector", None), "model_vars", None)
         if columns is None:
             raise self._broken("it has no datacollector")
+        if model.steps and getattr(model.datacollector, "_collection_steps", None) == [0]:
+            raise self._broken("it collected only before its first step: collect in step too")
         row = self._last_row(columns)
         return row | {DAILY: columns} if cell.method.criterion.digest else row
 
@@ -163,6 +176,9 @@ class OwnMarket(MesaModel):
 
     def values(self, cell: "Cell") -> dict[str, Any]:
         return Simulator.values(self, cell) | super().values(cell)
+
+    def needs_twin(self, fields: Iterable[str]) -> bool:
+        return Market().needs_twin(fields)
 
     def classes(self, parameters: Parameters) -> list[str]:
         return [self.name, *parameters.plugins]

@@ -22,6 +22,7 @@ from wolfmesa.llm.parameters import (
 )
 from wolfmesa.parameters import InertSettingWarning, Settings
 from wolfmesa.parameters.settings import MAX_SEED, flatten, override
+from wolfmesa.sources import reload_edited
 from wolfmesa.studies.any_model import AXES
 from wolfmesa.studies.built_in import BUILT_IN
 from wolfmesa.studies.cells import Cell
@@ -143,7 +144,10 @@ class Study(Group):
     def cells(self) -> list[Cell]:
         """Every distinct setting, checked. With `search`, those whose boundary is to be found."""
         with self.own_modules():
-            return Design(self).cells()
+            reload_edited()
+            cells = Design(self).cells()
+            # Making them may have come upon a module that was edited after its import.
+            return Design(self).cells() if reload_edited() else cells
 
     @property
     def centre(self) -> Cell:
@@ -185,6 +189,7 @@ class Study(Group):
         if seeds is not None and self.search:
             raise BadInput("this study finds its boundaries adaptively, so it takes no seeds")
         values, given = self.model_dump() | keys, flatten(settings or {})
+        values["twin"] = given.pop("twin", values["twin"])
         changes = {name.removeprefix("sweep."): value for name, value in given.items()}
         require_one_endpoint(changes)
         swept = {

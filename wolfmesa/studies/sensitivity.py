@@ -78,6 +78,8 @@ def _step(cell: Cell, name: str, values: dict[str, Any], ends: list[float]) -> i
         whole = int in (field.annotation, *getattr(field.annotation, "__args__", ()))
         return max((getattr(each, "multiple_of", 1) for each in field.metadata), default=1) * whole
     usual = value_at(values, name)
+    if getattr(cell.simulator, "annotations", {}).get(name) in (float, "float"):
+        return 0
     return int(not isinstance(usual, float) and all(isinstance(end, int) for end in ends))
 
 
@@ -132,9 +134,10 @@ def cells_around(base: Cell, design: Sensitivity, seeds: int, max_episodes: int)
             base.simulator.resolve(override(base.settings, {name: end}))
         low, high = ends
         if step := _step(base, name, values, ends):
-            count = (high - low) // step  # Each whole value gets an equal share of the samples.
-            whole = low + step * np.minimum(unit * (count + 1), count).astype(int)
-            columns.append(whole.astype(int).tolist())
+            count = (high - low) // step
+            # Morris needs moves of one size, and Sobol an equal share of samples for each value.
+            steps = np.rint(unit * count) if design.method == "morris" else unit * (count + 1)
+            columns.append((low + step * steps.clip(max=count).astype(int)).astype(int).tolist())
         else:
             columns.append([min(max(_rounded(x), low), high) for x in low + unit * (high - low)])
     cells = []
