@@ -1,122 +1,131 @@
 """Reads a user's network whole and right, or refuses it with the cause."""
 
-import gzip
-import io
 import os
 import re
-import zlib
+from collections.abc import Iterable
 from functools import lru_cache
+from numbers import Integral
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from wolfmesa.errors import BadInput
-from wolfmesa.networks.simple import MAX_EDGES, UserNetwork, check_size
+from wolfmesa.networks.from_networkx import read_gml, read_graph
+from wolfmesa.networks.links import Links
+from wolfmesa.networks.opening import bytes_of, check_bytes, naming, text_of
+from wolfmesa.networks.simple import Columns, UserNetwork
 
-MAX_BYTES = 1_000_000_000
-MAX_MARKUP_BYTES = 100_000_000  # networkx holds GraphML and GML at some twenty times their size.
-_GML_GRAPH = re.compile(r"^\s*graph\s*\[", re.MULTILINE)
+MAX_PARSED_BYTES = 100_000_000  # GML and JSON are held at some twenty times their size.
+# A file is known by how it opens. Whatever is none of these is a table.
+_FORMATS = {
+    "XML": r"\A<(\?xml|!|(\w+:)?(graphml|gexf|html)\b)",
+    "Matrix Market": r"\A%+ ?matrixmarket",
+    "Pajek": r"^[ \t]*\*[ \t]*vertices\b",
+    "GML": r"\A(?:(?!.*\{).*\n)*?[ \t]*graph\s*\[",
+    "JSON": r'\A(\{\s*["}]|\[\s*[\[{])',
+}
+# These would pass for tables, and be read as another graph.
+_NOT_READ = {
+    "Graphviz": r"^\s*(strict\s+)?(di)?graph\b[^\n,;]*\s*\{\s*(?!['}])",
+    "UCINET DL": r"\Adl\b[\s,]*(n[rcm]?\s*[= ]\s*\d|format)",
+    "GDF": r"^nodedef>",
+    "Tulip": r"\A\(tlp\b",
+    "LEDA": r"^LEDA\.GRAPH",
+    "VNA or NWB": r"^\*(node data|nodes)\b",
+}
+_NOT_READ_SUFFIXES = {".lgl": "LGL", ".tgf": "TGF", ".metis": "METIS"}
 
 
-def read_network(source: Any) -> UserNetwork:
-    """From a networkx graph, or from an edge list, GraphML, GML or Matrix Market file."""
+def read_network(source: Any, columns: Iterable[int | str] | None = None) -> UserNetwork:
+    """From a networkx graph, or from a table, GraphML, GEXF, GML, JSON, Pajek or Matrix Market.
+
+    `columns` names a table's source, target and optionally weight, by heading or counted from 1.
+    """
+    given = _checked(columns)
     if isinstance(source, UserNetwork):
+        if given not in (None, source.columns):
+            raise BadInput(f"{source} is already read: give columns with its file")
         return source
     if isinstance(source, dict) and source.keys() >= {"source", "sha256"}:
-        network = read_network(source["source"])
-        if network.digest != source["sha256"]:
+        network = read_network(source["source"], given or source.get("columns"))
+        if network.digest != source["sha256"] or (
+            "content" in source and network.content_digest != source["content"]
+        ):
             raise BadInput(f"{network.source} has changed since these parameters were stored")
         return network
     if hasattr(source, "nodes") and hasattr(source, "edges"):
-        return _from_networkx(source, str(source))
+        if given:
+            raise BadInput("columns are for tables, and this is a networkx graph")
+        return UserNetwork.of(str(source), read_graph(source))
     if not isinstance(source, str | os.PathLike):
         raise BadInput(f"network = {source!r:.60} is not allowed: give a file or a networkx graph")
-    try:
+    with naming(source):
         status = Path(source).stat()
-        return _read_file(Path(source), (status.st_ino, status.st_size, status.st_mtime_ns))
-    except UnicodeDecodeError:
-        raise BadInput(f"{source}: not UTF-8 text: save it as UTF-8 (CSV UTF-8 in Excel)") from None
-    except (OSError, EOFError, zlib.error) as error:
-        raise BadInput(f"{source}: {getattr(error, 'strerror', None) or error}") from None
-    except BadInput as error:
-        raise BadInput(f"{source}: {error}") from None
+        return _read_file(Path(source), given, (status.st_ino, status.st_size, status.st_mtime_ns))
+
+
+def _checked(columns: Any) -> Columns | None:
+    if columns is None:
+        return None
+    listed = columns.split(",") if isinstance(columns, str) else columns
+    entries = list(listed) if isinstance(listed, Iterable) else []
+    texts = [str(each).strip() for each in entries if isinstance(each, str | Integral)]
+    if len(texts) != len(entries) or len(texts) not in (2, 3) or _any_below_one(texts):
+        raise BadInput(
+            f"columns = {columns!r:.60} is not allowed: give the source, the target and "
+            "optionally the weight, each by its heading or counted from 1"
+        )
+    return tuple(int(text) if text.isdecimal() else text for text in texts)
+
+
+def _any_below_one(texts: list[str]) -> bool:
+    return any(re.fullmatch(r"0*|-\d+", text) for text in texts)
 
 
 @lru_cache(maxsize=4)
-def _read_file(path: Path, _version: tuple[int, ...]) -> UserNetwork:
-    _check_bytes(path.stat().st_size, MAX_BYTES)
-    with (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rb") as file:
-        content = file.read(MAX_BYTES + 1)
-    _check_bytes(len(content), MAX_BYTES)
-    opening = content[:4096].decode("utf-8-sig", "ignore").replace("\0", "").lstrip()
-    if opening.startswith(("<?xml", "<graphml", "<!")):
-        return _from_graphml(content, str(path))
-    text = io.TextIOWrapper(io.BytesIO(content), "utf-8-sig").read()
+def _read_file(path: Path, columns: Columns | None, _version: tuple[int, ...]) -> UserNetwork:
+    return UserNetwork.of(str(path), _links(path, columns), columns)
+
+
+def _format(path: Path, content: bytes) -> str:
+    opening = content[:65536].decode("utf-8-sig", "ignore").replace("\0", "").replace("\r", "\n")
+    opening = re.sub(r"\n\s*\n", "\n", opening).lstrip()
+    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+    for name, pattern in (_FORMATS | _NOT_READ).items():
+        if re.search(pattern, opening, re.IGNORECASE | re.MULTILINE):
+            return name
+    return ({".gml": "GML", ".json": "JSON"} | _NOT_READ_SUFFIXES).get(suffix, "table")
+
+
+def _links(path: Path, columns: Columns | None) -> Links:
+    """Each reader is imported when it is needed, since most bring pyarrow with them."""
+    content = bytes_of(path)
+    kind = _format(path, content)
+    if kind != "table" and kind not in _FORMATS:
+        raise BadInput(f"{kind} files are not read: export GraphML or an edge list")
+    if kind != "table" and columns:
+        raise BadInput(f"columns are for tables, and this is {kind}")
+    if kind == "XML":
+        from wolfmesa.networks.markup import read_markup
+
+        return read_markup(content)
+    if kind in ("GML", "JSON"):
+        check_bytes(len(content), MAX_PARSED_BYTES)
+    text = text_of(content)
     del content
-    if opening.lower().startswith("%%matrixmarket") or ".mtx" in path.name.lower():
-        return _from_matrix_market(text, str(path))
-    if _GML_GRAPH.search(opening) or ".gml" in path.name.lower():
-        return _from_gml(text, str(path))
-    if re.search(r"^\*vertices", opening, re.IGNORECASE | re.MULTILINE):
-        raise BadInput("Pajek files are not read: export GraphML or an edge list")
+    if kind == "GML":
+        return read_gml(text)
+    if kind == "JSON":
+        from wolfmesa.networks.node_link import read_node_link
 
-    from wolfmesa.networks.edge_list import read_edge_list
+        return read_node_link(text)
+    if kind == "Pajek":
+        from wolfmesa.networks.pajek import read_pajek
 
-    return read_edge_list(text, str(path))
+        return read_pajek(text)
+    if kind == "Matrix Market":
+        from wolfmesa.networks.adjacency import read_matrix_market
 
+        return read_matrix_market(text)
+    from wolfmesa.networks.delimited import read_delimited
 
-def _check_bytes(size: int, limit: int) -> None:
-    if size > limit:
-        raise BadInput(f"the file is too large: the limit for its format is {limit // 10**6:,} MB")
-
-
-def _from_networkx(graph: Any, source: str) -> UserNetwork:
-    check_size(len(graph), 0)
-    position = {node: number for number, node in enumerate(graph)}
-    ends = np.fromiter((position[node] for edge in graph.edges() for node in edge), np.int32)
-    return UserNetwork.of(source, [str(node) for node in graph], ends[::2], ends[1::2])
-
-
-def _parsed(kind: str, read: Any, *arguments: Any, **keywords: Any) -> Any:
-    try:
-        return read(*arguments, **keywords)
-    except MemoryError:
-        raise
-    except Exception as error:  # The readers raise all sorts on a malformed file.
-        raise BadInput(f"not valid {kind}: {error!s:.200}") from None
-
-
-def _from_graphml(content: bytes, source: str) -> UserNetwork:
-    import networkx as nx
-
-    _check_bytes(len(content), MAX_MARKUP_BYTES)
-    if (graphs := len(re.findall(rb"<(?:\w+:)?graph[\s>]", content))) > 1:
-        raise BadInput(f"the file has {graphs} graphs, nested or in a row: keep one")
-    graph = _parsed("GraphML", nx.read_graphml, io.BytesIO(content.lstrip()), force_multigraph=True)
-    return _from_networkx(graph, source)
-
-
-def _from_gml(text: str, source: str) -> UserNetwork:
-    import networkx as nx
-
-    _check_bytes(len(text), MAX_MARKUP_BYTES)
-    if not re.search(r"\bmultigraph\s+\d", text):  # networkx would refuse a repeated edge.
-        text = re.sub(r"\bgraph\s*\[", "graph [ multigraph 1 ", text, count=1)
-    return _from_networkx(_parsed("GML", nx.parse_gml, text, label="id"), source)
-
-
-def _from_matrix_market(text: str, source: str) -> UserNetwork:
-    from scipy.io import mminfo, mmread
-    from scipy.sparse import coo_array
-
-    content = text.strip().encode() + b"\n"
-    rows, columns, entries, _, _, symmetry = _parsed("Matrix Market", mminfo, io.BytesIO(content))
-    if rows != columns:
-        raise BadInput(f"the matrix is {rows:,} by {columns:,}: a network's is square")
-    check_size(rows, entries // 2 if entries > 2 * MAX_EDGES else 0)
-    one, other = coo_array(
-        _parsed("Matrix Market", mmread, io.BytesIO(content), spmatrix=False)
-    ).coords
-    stored = one >= other if symmetry != "general" else slice(None)
-    return UserNetwork.of(source, np.arange(1, rows + 1), one[stored], other[stored])
+    return read_delimited(text, columns)

@@ -1,0 +1,89 @@
+"""What the usual headings of columns and names of attributes mean."""
+
+import re
+from collections.abc import Iterable
+from itertools import permutations
+
+# These name the ends wherever they stand, and the first pair wins.
+_ENDS = (
+    ("source", "target"), ("from", "to"), ("src", "dst"), ("src", "dest"), ("sender", "receiver"),
+    ("source", "destination"), ("node1", "node2"), ("nodea", "nodeb"), ("id1", "id2"),
+    ("fromnodeid", "tonodeid"), ("sourceid", "targetid"), ("fromid", "toid"),
+    ("nodefrom", "nodeto"), ("fromnode", "tonode"), ("vertex1", "vertex2"),
+    ("sender", "recipient"), ("origin", "destination"), ("follower", "followee"),
+    ("follower", "followed"), ("ego", "alter"), ("src", "trg"), ("src", "tgt"),
+)  # fmt: skip
+_COUNTERPARTS = (*_ENDS, ("origin", "dest"), ("1", "2"), ("a", "b"), ("x", "y"), ("i", "j"))
+_PEOPLE = (
+    "user|account|person|people|member|actor|author|student|customer|character|hero|player|"
+    "employee|director|reviewer|follower|following|followee|followed|friend|contact|sender|"
+    "recipient|receiver|retweeter|mention|who|whom|parent|child|node|vertex|gene|protein"
+)
+_THINGS = (
+    "item|movie|film|product|group|event|paper|book|comic|page|tag|hashtag|artist|song|track|club|"
+    "business|company|board|course|project|repo|forum|thread|topic|post|article|venue|game"
+)
+_WEIGHTS = (
+    "weights?", "(edge|link|tie)?weights?|w|wt|wgt",
+    "value|counts?|n|freq|frequency|strength|multiplicity",
+)  # fmt: skip
+_LIKELY_WEIGHTS = ".*weight.*|rating|score|sign|amount"
+_NO_MEASURE = (
+    r"|unnamed\d*|index|key|(edge|row)?id|t|ts|.*(time|timestamp|date)|year|month|week|day|"
+    "start|end|type|kind|label|layer|colou?r"
+)
+
+
+def plain(heading: str) -> str:
+    return re.sub(r"[\W_]", "", heading.lower())
+
+
+def named_ends(headings: Iterable[str]) -> tuple[int, int] | None:
+    names = list(map(plain, headings))
+    pairs = ((names.index(a), names.index(b)) for a, b in _ENDS if a in names and b in names)
+    return next(pairs, None)
+
+
+def counterparts(headings: Iterable[str]) -> list[tuple[int, int]]:
+    """The pairs of columns such as from_user and to_user, or HouseA and HouseB."""
+    return [
+        (one, other)
+        for (one, first), (other, second) in permutations(enumerate(map(plain, headings)), 2)
+        if any(
+            (first.startswith(a) and second == b + first.removeprefix(a))
+            or (first.endswith(a) and second == first.removesuffix(a) + b)
+            for a, b in _COUNTERPARTS
+        )
+    ]
+
+
+def kind_of_node(heading: str) -> str | None:
+    """`user` for User_ID."""
+    found = re.fullmatch(f"({_PEOPLE}|{_THINGS})s?(id|(screen)?name)?", plain(heading))
+    return found[1] if found else None
+
+
+def two_kinds(one: str, other: str) -> bool:
+    """Whether they head different things, such as users and items, which may share a number."""
+    kinds = {kind_of_node(one), kind_of_node(other)}
+    return len(kinds) == 2 and None not in kinds and not kinds.isdisjoint(_THINGS.split("|"))
+
+
+def weight_among(names: Iterable[str]) -> tuple[int, bool] | None:
+    """Which of them is the weight, and whether surely."""
+    plains = list(map(plain, names))
+    for pattern in (*_WEIGHTS, _LIKELY_WEIGHTS):
+        if len(found := [n for n, name in enumerate(plains) if re.fullmatch(pattern, name)]) == 1:
+            return found[0], pattern != _LIKELY_WEIGHTS
+    return None
+
+
+def is_no_measure(heading: str) -> bool:
+    return re.fullmatch(_NO_MEASURE, plain(heading)) is not None
+
+
+def is_no_node(heading: str) -> bool:
+    name = plain(heading)
+    return name not in ("id", "start", "end") and (
+        is_no_measure(name) or bool(weight_among([name]))
+    )
