@@ -99,9 +99,8 @@ def _header(rows: list[list[str]], known: Known) -> tuple[int, int, int]:
             n for n, field in enumerate(row) if _heads(field, _ID) or headings.kind_of_node(field)
         ]
         below = rows[number + 1] if number + 1 < len(rows) else []
-        if len(row) == 1 and not kinds and any(_heads(field, _ID) for field in below[:1]):
-            if not known(below[0]):
-                continue  # A title above the header.
+        if not any(row[1:]) and any(_heads(f, _ID) and not known(f) for f in below[:1]):
+            continue  # A title above the header.
         if ids and (ids[0] == 0 or kinds or not row[0]):
             found = (n for n in ids if n < len(below) and known(below[n]))
             column = next(found, ids[0])

@@ -6,7 +6,7 @@ constants do not.
 
 from functools import cached_property
 from itertools import combinations
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow.compute as pc
@@ -19,7 +19,7 @@ from wolfmesa.networks.rows import matches, numbers
 type Pair = tuple[int, int]
 
 _FEW = 10  # A rating or a class has no more values than this.
-_DATE = r"^(\d{4}[-/]\d\d?[-/]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?:\d\d)([ T:]|$)"
+_DATE = r"^(\d{4}[-/]\d\d?[-/]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4})([ T]|$)|^\d\d?(:\d\d){1,2}$"
 
 
 class Column:
@@ -65,59 +65,106 @@ class Column:
     def may_be_end(self) -> bool:
         if self.heading is not None and headings.is_no_node(self.heading):
             return False
-        return self.share(f"^$|{_DATE}") <= 0.5 and self.share(r"^-?\d*[.,]\d+(e.*)?$|^-\d+$") < 0.3
+        return self.share(f"^$|{_DATE}") <= 0.5 and self.share(r"^-?\d*[.,]\d+(e.*)?$") < 0.3
+
+    def is_detail_beside(self, end: "Column") -> bool:
+        """Whether it has too few values to rival an end, as a rating or a class has."""
+        return self.distinct <= min(_FEW, max(1, end.distinct / 2))
 
 
-def overlap(one: Column, other: Column) -> tuple[float, int]:
-    """How far they draw on the same names, from 0 to 1, and how many names they share."""
+class Overlap(NamedTuple):
+    shared: int  # Names in both columns.
+    share: float  # Of those in either.
+    loops: int  # Rows with the same name in both.
+    chance: float  # The loops that unrelated columns would have. A node seldom links to itself.
+
+    @property
+    def by_chance(self) -> bool:
+        return self.loops >= max(2, self.chance / 2)
+
+    @property
+    def score(self) -> float:
+        return self.share / 4 if self.by_chance else self.share
+
+
+def overlap(one: Column, other: Column) -> Overlap:
     (names, rows), (other_names, other_rows) = one.coded, other.coded
     place = np.asarray(pc.index_in(names, other_names).fill_null(-1))
-    shared, loops = place >= 0, (place[rows] == other_rows).sum()
-    if 2 * loops > rows.size:
-        return 0, 0  # One repeats the other.
-    score = shared.sum() / (len(names) + len(other_names) - shared.sum())
-    # Unrelated numbers agree in a row as often as chance has it. A node seldom links to itself.
-    chance = (np.bincount(rows) / rows.size)[shared] @ np.bincount(other_rows)[place[shared]]
-    return float(score / (4 if loops >= max(2, chance / 2) else 1)), int(shared.sum())
+    both, loops = (place >= 0) & matches(names, "."), int((place[rows] == other_rows).sum())
+    chance = (np.bincount(rows) / rows.size)[both] @ np.bincount(other_rows)[place[both]]
+    shared = int(both.sum()) if loops < 0.9 * rows.size else 0  # Else one repeats the other.
+    return Overlap(shared, shared / (len(names) + len(other_names) - shared), loops, float(chance))
 
 
 def ends_of(columns: list[Column]) -> Pair | None:
-    """None where it is not clear."""
+    """The first two that may be ends, unless others plainly are. None where it is not clear."""
     headed = columns[0].heading is not None
     able = [n for n, column in enumerate(columns) if column.may_be_end]
-    if len(able) < 2:  # Ids that look like measures, such as 1.5, stand first if anywhere.
-        return (0, 1) if len(columns) > 1 and not headed and not able[:1] > [1] else None
+    if not headed and (len(columns) == 2 or not {0, 1} & set(able)):
+        if len(able) < 2 or len(columns) == 2:
+            return 0, 1  # Ids may look like measures, as 1.5 does.
+        if overlap(*columns[:2]).score > 0.1:
+            return None
+    if len(able) < 2:
+        return None
     found = {(a, b): overlap(columns[a], columns[b]) for a, b in combinations(able, 2)}
-    twins = headings.counterparts(column.heading or "" for column in columns)
-    if twins := [(a, b) for a, b in twins if a in able and b in able]:
-        return max(twins, key=lambda pair: found[min(pair), max(pair)][1])
+    first, (left, right, *rest) = (able[0], able[1]), (columns[n] for n in able)
+    usual = found[first]
 
-    first = able[0], able[1]
-    (score, shared), (left, right, *rest) = found[first], (columns[n] for n in able)
-    rivals = [p for p, (s, n) in found.items() if s > 1.5 * score and n >= max(2, shared / 2)]
-    if rivals:
-        best = max(rivals, key=lambda pair: found[pair][1])
-        one, other = (columns[n] for n in best)
-        # Small numbers overlap whatever they mean, and so do the times of a start and an end.
-        telling = not one.numeric or (min(one.distinct, other.distinct) > _FEW and not one.clock)
-        if telling and found[best][0] > max(0.3, 3 * score) and best[0] <= able[1]:
-            return best
-        if best[0] <= able[1] or not shared:
-            return None
-    if not shared or left.counts_rows:  # Two kinds of node, a star or a tree, or no ends at all.
-        if any(c.numeric == right.numeric and not _is_detail(c, right) for c in rest):
-            return None
-        if (left.clock or left.counts_rows) and not right.numeric and right.distinct > 1:
-            return None
-        if headed and not shared and left.distinct == len(left.text) > 2 and right.distinct > 1:
-            return None  # A list of nodes with their attributes.
+    hinted = headings.likely_ends([c.heading or "" if c.may_be_end else "" for c in columns])
+    if hint := max(hinted, key=lambda pair: found[min(pair), max(pair)].shared, default=None):
+        shared = found[min(hint), max(hint)].shared
+        if set(hint) == set(first) or left.counts_rows or shared > max(usual.shared, _FEW):
+            return hint
+
+    # In a star, the second column may have a single value.
+    yardstick = left if right.distinct == 1 and rest and rest[0].numeric else right
+    details = {n for n in able[2:] if columns[n].is_detail_beside(yardstick) or columns[n].clock}
+    if not left.counts_rows and left.distinct > _FEW and (usual.score > 0.2 or not left.rising):
+        details |= {n for n in able[2:] if columns[n].rising}  # Steps of time.
+    rivals = [
+        pair
+        for pair, each in found.items()
+        if each.score > usual.score * (1 if left.rising else 1.5)
+        and each.shared >= max(2, usual.shared / 2)
+        and not (each.loops > usual.loops == 0 and usual.chance >= 1)
+        and not (details & set(pair) or columns[pair[0]].counts_rows)
+        and (pair[0] <= able[1] or not usual.shared)
+    ]
+    if best := max(rivals, key=lambda pair: found[pair].shared, default=None):
+        clear = best[0] <= able[1] and found[best].score > max(0.2, 3 * usual.score)
+        return best if clear and _are_no_measures(found[best], columns[best[1]], left) else None
+
+    fewer, more = sorted((left.distinct, right.distinct))
+    if usual.score > 0.1 and not left.counts_rows and fewer > min(_FEW, more / 3):
+        return first
+    # Two kinds of node, a star or a tree, if no other column could as well be an end.
+    others = (columns[n] for n in able[2:] if n not in details or left.clock)
+    if any(column.numeric == right.numeric or right.distinct <= _FEW for column in others):
+        return None
+    if not usual.shared and right.distinct > 1 and not (right.numeric and len(able) == 2):
+        listed = left.counts_rows or (headed and left.distinct == len(left.text) > 2)
+        return None if listed else first  # Nodes with their attributes.
     return first
 
 
-def _is_detail(column: Column, end: Column) -> bool:
-    """Whether it is plainly about the links, and no rival to an end."""
-    few = column.distinct <= _FEW and (2 * column.distinct <= end.distinct or end.distinct == 1)
-    return few or column.distinct == 1 or column.clock
+def _are_no_measures(found: Overlap, column: Column, left: Column) -> bool:
+    """Small numbers overlap whatever they mean, so these must also avoid loops, or be many."""
+    if not column.numeric or left.clock or (left.distinct == 1 and not left.numeric):
+        return True
+    many = found.chance >= 4 or found.shared >= 50 or np.nanmin(column.values) >= 1000
+    return bool(many and found.loops <= found.chance / 5 and column.distinct > _FEW)
+
+
+def numbered_apart(one: Column, other: Column) -> bool:
+    """Whether each counts from the start to an end of its own, as users and items do."""
+    fewer, more = sorted((one.distinct, other.distinct))
+    if not 2 < fewer < 0.9 * more or not all(
+        one.values.min() == c.values.min() in (0, 1) and np.ptp(c.values) + 1 == c.distinct
+        for c in (one, other)
+    ):
+        return False
+    return overlap(one, other).loops > 1
 
 
 def weights_of(columns: list[Column], ends: Pair, given: Column | None) -> Weights:
@@ -127,9 +174,9 @@ def weights_of(columns: list[Column], ends: Pair, given: Column | None) -> Weigh
     if given:
         return of(given, True)
     others = {n: column for n, column in enumerate(columns) if n not in ends}
-    if named := headings.weight_among(column.heading or "" for column in others.values()):
-        if (column := list(others.values())[named[0]]).share("^$") < 1:
-            return of(column, named[1] or _all_pairs(columns, ends))
+    named = headings.weight_among(column.heading or "" for column in others.values())
+    if named and (column := list(others.values())[named[0]]).share("^$") < 1:
+        return of(column, named[1] or _lists_all_pairs(columns, ends, column))
     measures = [
         n
         for n, column in others.items()
@@ -142,7 +189,7 @@ def weights_of(columns: list[Column], ends: Pair, given: Column | None) -> Weigh
         return Weights()
     if len(measures) == 1:
         column = columns[measures[0]]
-        if (column.values == 0).any() and not column.rising and _all_pairs(columns, ends):
+        if _lists_all_pairs(columns, ends, column):
             return of(column, True)
         # Days, steps and years rise, start at 0 or are large.
         timelike = column.rising and len(column.text) > 4
@@ -155,10 +202,12 @@ def weights_of(columns: list[Column], ends: Pair, given: Column | None) -> Weigh
     )
 
 
-def _all_pairs(columns: list[Column], ends: Pair) -> bool:
-    """Whether every pair has a row, so that only the weights can say which are linked."""
+def _lists_all_pairs(columns: list[Column], ends: Pair, weight: Column) -> bool:
+    """Whether every pair has a row, so that only a weight of 0 can say which are not linked."""
+    if weight.values.min() != 0 or weight.rising or weight.distinct == 1:
+        return False
     (names, one), (other_names, other) = (columns[n].coded for n in ends)
-    n = len(names) + len(other_names) - overlap(columns[ends[0]], columns[ends[1]])[1]
+    n = len(names) + len(other_names) - overlap(columns[ends[0]], columns[ends[1]]).shared
     pairs = np.unique(one.astype(np.int64) << 32 | other).size
     return n > 3 and pairs == one.size >= min(
         n * (n - 1) // 2, max(n, len(names) * len(other_names))

@@ -96,7 +96,7 @@ def _starts_with_sizes(rows: Rows) -> bool:
         return False
     if nodes == ids.size and (len(sizes) == 3 or len(rows) - 1 > nodes):
         return True
-    if len(sizes) == 2 and len(rows) - 1 in ids and nodes in ids:
+    if len(sizes) == 2 and len(rows) - 2 <= ids[-1] and nodes in ids:
         return False  # As in a tree or a ring, whose last ids are near its count of edges.
     raise rows.lines.refuse(
         0,

@@ -29,6 +29,7 @@ def read_gml(text: str) -> Links:
     # networkx would refuse a repeated edge, and any letter outside ASCII.
     text = re.sub(r"\bmultigraph\s+\d", "", text.encode("ascii", "xmlcharrefreplace").decode())
     text = re.sub(r"\bgraph\s*\[", "graph [ multigraph 1 ", text, count=1)
+    text = re.sub(r"(?mi)(?<=\w )[-+]?(Inf|NaN)$", "NAN", text)  # As igraph writes them.
     try:
         graph = nx.parse_gml(text, label="id")
     except MemoryError:

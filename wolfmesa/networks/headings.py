@@ -57,6 +57,25 @@ def counterparts(headings: Iterable[str]) -> list[tuple[int, int]]:
     ]
 
 
+def likely_ends(headings: list[str]) -> list[tuple[int, int]]:
+    """Counterparts, and the only two words for nodes, such as user and friend."""
+    nodes = [number for number, heading in enumerate(headings) if kind_of_node(heading)]
+    return counterparts(headings) + ([(nodes[0], nodes[1])] if len(nodes) == 2 else [])
+
+
+def sound_like_header(row: list[str], below: list[list[str]]) -> bool:
+    """Words for nodes, or a pair such as HouseA and HouseB, above names that look otherwise."""
+    fields = [field for fields in below for field in fields if re.search(r"[^\W\d]", field)]
+    for pair in likely_ends(row):
+        one, other = (row[n] for n in pair)
+        alike = any(field.startswith((one[:-1], other[:-1])) for field in fields)
+        if one[-1] in "1A" and not kind_of_node(one[:-1]):  # As the genes BRCA1 and BRCA2 do.
+            alike |= any(re.search(r"\d$" if one[-1] == "1" else "[AB]$", f) for f in fields)
+        if fields and not alike:
+            return True
+    return False
+
+
 def kind_of_node(heading: str) -> str | None:
     """`user` for User_ID."""
     found = re.fullmatch(f"({_PEOPLE}|{_THINGS})s?(id|(screen)?name)?", plain(heading))
@@ -84,6 +103,6 @@ def is_no_measure(heading: str) -> bool:
 
 def is_no_node(heading: str) -> bool:
     name = plain(heading)
-    return name not in ("id", "start", "end") and (
-        is_no_measure(name) or bool(weight_among([name]))
-    )
+    if len(name) == 1 or name in ("id", "start", "end"):  # As in s,t or v,w.
+        return False
+    return is_no_measure(name) or bool(weight_among([name]))

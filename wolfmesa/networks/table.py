@@ -1,6 +1,7 @@
 """Tables with a row a link: where the header is, which columns are the ends, and their nodes."""
 
 import re
+from collections.abc import Iterable
 
 import numpy as np
 import pyarrow as pa
@@ -8,13 +9,14 @@ import pyarrow.compute as pc
 
 from wolfmesa.errors import BadInput, unknown
 from wolfmesa.networks import headings
-from wolfmesa.networks.columns import Column, Pair, ends_of, overlap, weights_of
+from wolfmesa.networks.columns import Column, Pair, ends_of, numbered_apart, overlap, weights_of
 from wolfmesa.networks.ids import normalised
 from wolfmesa.networks.links import Array, Links
 from wolfmesa.networks.rows import NUMBER, SAMPLE, Rows, matches
 from wolfmesa.networks.simple import Columns
 
 _WHOLE = r"^-?\d+$"
+_MISSING = r"^(|NA|N/A|#N/A|NaN|nan|NULL|null)$"
 _MAX_COMPARED = 24  # Columns, each with every other.
 
 
@@ -49,8 +51,13 @@ def read_table(rows: Rows, commented: list[str], given: Columns | None) -> Links
         skipped_lines=first,
     )
     if headings.two_kinds(one.heading or "", other.heading or "") and one.numeric:
-        shared = pc.any(pc.is_in(one.coded[0], other.coded[0])).as_py()
+        shared = one.distinct + other.distinct > len(links.labels)
         return links.two_mode(str(one.heading), str(other.heading)) if shared else links
+    if not named and numbered_apart(one, other):
+        raise BadInput(
+            "each end counts from the start, as if they were two kinds of node: if so, head the "
+            f"columns user,item; if not, give --columns {ends[0] + 1},{ends[1] + 1}"
+        )
     return links
 
 
@@ -67,61 +74,41 @@ def _header(rows: Rows, commented: list[str], given: Columns | None) -> tuple[in
     opening, closing = rows.fields[:SAMPLE].to_pylist(), rows.fields[-SAMPLE:].to_pylist()
     wanted = {entry.lower() for entry in given or () if isinstance(entry, str)}
     width = max(map(len, closing[-3:]))
-    numeric = {n for n in range(width) if 2 * sum(_numbers(r[n : n + 1]) for r in closing) >= len(closing)}  # fmt: skip
+    numeric = {n for n in range(width) if 2 * _numbers(r[n] for r in closing if r[n:]) >= len(closing)}
 
     for number, row in enumerate(opening):
         ends = headings.named_ends(row)
-        if ends and not _recurs(rows.below(number + 1), row, ends):
+        # node1,node2 may be an edge among others of its kind.
+        if ends and not (row[ends[0]].endswith("1") and _recur(rows, number, ends)):
             if any(_numbers(above[:2]) == 2 for above in opening[:number]):
-                raise rows.lines.refuse(
-                    number, "is a header in the middle of the edges: keep one list"
-                )
+                raise rows.lines.refuse(number, "is a header in the middle of the edges: keep one list")
             return number + 1, row
         if wanted and wanted <= {field.lower() for field in row}:
             return number + 1, row
-    for number, row in enumerate(opening):
-        if sum(map(bool, row)) < 2:
+    for number, (row, below) in enumerate(zip(opening, [*opening[1:], []], strict=True)):
+        words = not _numbers(row[:2] if numeric >= {0, 1} else row)
+        if sum(map(bool, row)) < 2 or (words and numeric >= {0, 1} and not _numbers(below)):
             continue  # A title.
-        under = [field for n, field in enumerate(row) if n in numeric]
-        words = not _numbers(row) and any(f not in ("", "NA") for f in under)
-        if not row[0] and number + 1 < len(rows) and rows[number + 1][0]:
+        if not row[0] and any(below[:1]) and (words or row[1:3] == ["0", "1"]):
             return number + 1, row  # R and pandas give the row names no heading.
-        if words and numeric >= {0, 1} and not _numbers(rows[min(number + 1, len(rows) - 1)][:2]):
-            continue  # More words follow, so this is a title too.
-        if words or _sounds_like_header(row, opening[number + 1 :]):
-            return number + 1, row if width - 1 <= len(row) <= rows.widths[
-                -SAMPLE:
-            ].max() + 1 else []
+        over_numbers = any(not re.match(_MISSING, row[n]) for n in numeric if row[n:])
+        sounds = headings.sound_like_header(row[:_MAX_COMPARED], opening[number + 1 :])
+        if words and (over_numbers or sounds) and not _recur(rows, number, (0, 1)):
+            return number + 1, row if len(row) >= width - 1 else []
         heads = headings.named_ends(commented) or headings.weight_among(commented) or wanted
         return number, commented if heads and len(commented) == len(row) else []
     raise BadInput("no edges found: give two node ids a line, as in 1,2")
 
 
-def _numbers(fields: list[str]) -> int:
+def _numbers(fields: Iterable[str]) -> int:
     return sum(bool(re.match(NUMBER, field)) for field in fields)
 
 
-def _recurs(below: Rows, row: list[str], ends: Pair) -> bool:
-    """Whether a row such as node1,node2 is an edge among others of its kind."""
-    stem = re.fullmatch(r"(node|id|vertex)[1a]", headings.plain(row[ends[0]]))
-    if not stem or not len(below):
-        return False
-    names = pa.array([row[n] for n in ends], pa.large_string())
-    one, other = (np.asarray(pc.is_in(below.column(n), names)) for n in ends)
+def _recur(rows: Rows, number: int, ends: Pair) -> bool:
+    """Whether a row's two names are nodes further down, and not just the same header again."""
+    names = pa.array([rows[number][n] for n in ends], pa.large_string())
+    one, other = (np.asarray(pc.is_in(rows.below(number + 1).column(n), names)) for n in ends)
     return bool((one != other).any())
-
-
-def _sounds_like_header(row: list[str], below: list[list[str]]) -> bool:
-    """Words for nodes, or a pair such as HouseA and HouseB, above names that are neither."""
-
-    def sounds(fields: list[str]) -> bool:
-        twins = any(len(fields[n]) > 1 for n, _ in headings.counterparts(fields[:_MAX_COMPARED]))
-        return twins or sum(bool(headings.kind_of_node(field)) for field in fields) > 1
-
-    if _numbers(row) or not below or not sounds(row):
-        return False
-    stems = tuple({field[:-1] or field for field in row if field})
-    return not any(field.startswith(stems) for fields in below for field in fields)
 
 
 def _columns(body: Rows, head: list[str]) -> list[Column]:
@@ -132,7 +119,7 @@ def _columns(body: Rows, head: list[str]) -> list[Column]:
     short = head and (body.widths == len(head) + 1).all() and columns[-1].share("^$") < 1
     if short and left.distinct == len(body):
         quoted = body.lines.text[0].as_py().startswith('"')
-        if quoted or (width > 2 and overlap(*columns[1:3])[0] > overlap(*columns[:2])[0]):
+        if quoted or (width > 2 and overlap(*columns[1:3]).score > overlap(*columns[:2]).score):
             head = ["", *head]
         elif left.counts_rows:
             return columns
@@ -174,7 +161,7 @@ def _nodes(body: Rows, one: Column, other: Column, named: bool, case_matters: bo
         if flagged.any():
             raise body.lines.refuse(int((flagged[source] | flagged[target]).argmax()), problem)
 
-    lacking = matches(labels, r"^(|NA|N/A|#N/A|NaN|nan|NULL|null)$")
+    lacking = matches(labels, _MISSING)
     for node in np.flatnonzero(lacking):  # A quoted NA is a name.
         lines = body.lines.text.filter((source == node) | (target == node))
         lacking[node] = not (name := labels[node].as_py()) or not matches(lines, f'"{name}"').all()
@@ -210,7 +197,9 @@ def _check_first_row(body: Rows, links: Links) -> None:
         advice = "delete it if it is a header"
     else:
         words = all(map(headings.kind_of_node, names))
-        doubtful = not _numbers(row) and (words or not any(recurs))
+        # One name of a header may be a node's by accident.
+        worded = any(not re.match(NUMBER, f) and headings.weight_among([f]) for f in row)
+        doubtful = _numbers(names) < 2 and (words or worded or not any(recurs))
         advice = f"if it is a header, give --columns {','.join(names)!r:.60}"
     if doubtful:
         raise body.lines.refuse(
