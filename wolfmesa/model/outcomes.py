@@ -18,7 +18,9 @@ class AgentOutcomes:
         self._p, self._node, self._followers = p, accounts.node, world.network.start
         self._roles = [(cohort.role, cohort.size) for cohort in population.cohorts]
         self._reached, self._reached_day = accounts.reached.copy(), accounts.reached_day.copy()
-        self._capital, self._equity = books.capital.copy(), books.equity.copy()
+        self._capital, self._equity, self._cash = np.array(
+            [books.capital, books.equity, books.cash]
+        )
         self._holdings, self._bubble = (
             books.holdings.copy(),
             assets["price"] - assets["fundamental"],
@@ -55,6 +57,7 @@ class AgentOutcomes:
                 "loss": loss,
                 "loss_at_fundamentals": loss + (self._bubble @ self._holdings) * (equity > 0),
                 "profit": equity - self._capital,
+                "cash": self._cash,
                 **{
                     f"shares_{a}": held for a, held in zip(ASSET_NAMES, self._holdings, strict=True)
                 },

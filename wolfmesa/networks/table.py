@@ -74,14 +74,18 @@ def _header(rows: Rows, commented: list[str], given: Columns | None) -> tuple[in
     opening, closing = rows.fields[:SAMPLE].to_pylist(), rows.fields[-SAMPLE:].to_pylist()
     wanted = {entry.lower() for entry in given or () if isinstance(entry, str)}
     width = max(map(len, closing[-3:]))
-    numeric = {n for n in range(width) if 2 * _numbers(r[n] for r in closing if r[n:]) >= len(closing)}
+    numeric = {
+        n for n in range(width) if 2 * _numbers(r[n] for r in closing if r[n:]) >= len(closing)
+    }
 
     for number, row in enumerate(opening):
         ends = headings.named_ends(row)
         # node1,node2 may be an edge among others of its kind.
         if ends and not (row[ends[0]].endswith("1") and _recur(rows, number, ends)):
             if any(_numbers(above[:2]) == 2 for above in opening[:number]):
-                raise rows.lines.refuse(number, "is a header in the middle of the edges: keep one list")
+                raise rows.lines.refuse(
+                    number, "is a header in the middle of the edges: keep one list"
+                )
             return number + 1, row
         if wanted and wanted <= {field.lower() for field in row}:
             return number + 1, row

@@ -29,7 +29,7 @@ def _entries(name: str, given: Any, network: UserNetwork | None) -> list[tuple[A
             )
         from wolfmesa.networks.accounts import read_accounts
 
-        known = (lambda text: _is_in(network, text)) if network else str.isdecimal
+        known = network.knows if network else str.isdecimal
         return list(read_accounts(given, known).items())
     if isinstance(given, Mapping):
         return list(given.items())
@@ -42,14 +42,6 @@ def _entries(name: str, given: Any, network: UserNetwork | None) -> list[tuple[A
         raise BadInput(
             f"{name} = {given!r:.60} is not allowed: give a list of ids, or a file", name
         ) from None
-
-
-def _is_in(network: UserNetwork, text: str) -> bool:
-    try:
-        network.nodes_of([text])
-    except BadInput:
-        return False
-    return True
 
 
 def accounts_given(name: str, given: Any, network: UserNetwork | None) -> dict[str, str | None]:

@@ -137,7 +137,7 @@ def _causes_in_the_network(p: Parameters) -> Causes:
         yield ["direction"], "every link of this network is mutual"
     if p.network and not p.network.has_weights:
         yield ["weighted"], "this network has no weights"
-    if p.attackers:
+    if p.attackers and p.placement != ("random" if p.network else "newest"):
         yield ["placement"], "attackers says where they are"
     if p.graph not in ("small_world", "communities"):
         yield ["mixing"], "only the small_world and communities graphs use it"

@@ -86,7 +86,6 @@ class Cell(NamedTuple):
         parameters, keywords = simulator.resolve(settings)
         if parameters.network:  # Read once, and sent to the workers, which may not have the file.
             settings = {**settings, "network": parameters.network}
-            settings.pop("columns", None)
         if lists := settings.keys() & LISTS_OF_ACCOUNTS - keywords.keys():  # Likewise.
             settings = {**settings, **{name: parameters.at(name) for name in lists}}
         if parameters.llm.profile:  # Likewise, so that editing the file cannot mix two models.

@@ -6,67 +6,96 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from wolfmesa.errors import BadInput
 from wolfmesa.files import write_whole
 from wolfmesa.fingerprint import code_of
+from wolfmesa.networks.accounts import read_accounts
 from wolfmesa.networks.reading import read_network
-from wolfmesa.networks.simple import UserNetwork, edge_codes
+from wolfmesa.networks.simple import UserNetwork
+from wolfmesa.parameters.accounts import ATTACKERS, LISTS_OF_ACCOUNTS
+from wolfmesa.parameters.settings import flatten
 from wolfmesa.studies.cells import Cell, own_things
 
+type Change = Callable[[str, Any, Any], Any]
 
-def with_networks(study: dict[str, Any], change: Callable[[Any], Any]) -> dict[str, Any]:
-    """A study's dump, with each of its networks changed."""
-
-    def within(table: dict[str, Any]) -> dict[str, Any]:
-        new: dict[str, Any] = {
-            name: within(table[name]) for name in ("base", "sweep") if name in table
-        }
-        if isinstance(network := table.get("network"), list | tuple):
-            new["network"] = list(map(change, network))
-        elif network is not None:
-            new["network"] = change(network)
-        return table | new
-
-    return within(study) | {"variants": {n: within(each) for n, each in study["variants"].items()}}
+_OPTION_TABLES = ("defences", "defence_options")
 
 
-def _network_file(folder: Path, digest: str) -> Path:
-    return folder / "inputs" / f"network-{digest[:24]}.parquet"
+def _with_settings(study: dict[str, Any], change: Change) -> dict[str, Any]:
+    """A study's dump, with each of its settings changed. `change` is also given their columns."""
+    base_columns = study["base"].get("columns")
+
+    def within(table: dict[str, Any], swept: bool = False) -> dict[str, Any]:
+        columns, new = table.get("columns", base_columns), dict[str, Any]()
+        for name, value in table.items():
+            if name == "sweep":
+                new[name] = within(value, swept=True)
+            elif name in _OPTION_TABLES and isinstance(value, dict):
+                new |= within({f"{name}.{entry}": each for entry, each in value.items()}, swept)
+            elif swept and isinstance(value, list | tuple):
+                new[name] = [change(name, each, base_columns) for each in value]
+            else:
+                new[name] = change(name, value, columns)
+        return new
+
+    variants = {name: within(each) for name, each in study["variants"].items()}
+    tables = {"base": within(study["base"]), "sweep": within(study["sweep"], swept=True)}
+    return study | tables | {"variants": variants}
 
 
-def keep_network(folder: Path, given: Any) -> dict[str, Any]:
-    """Stores a row a node: its label, and its higher neighbours. Returns what stands for it."""
-    network = read_network(given)
-    if not (path := _network_file(folder, network.digest)).exists():
-        low, high = network.edges.T
-        starts = np.searchsorted(low, np.arange(network.n + 1)).astype(np.int32)
-        table = {"label": network.labels, "neighbours": pa.ListArray.from_arrays(starts, high)}
-        pq.write_table(pa.table(table), content := io.BytesIO())
-        write_whole(path, content.getvalue())
-    return network.description
+def _network_file(folder: Path, described: dict[str, Any]) -> Path:
+    return folder / "inputs" / f"network-{described['content'][:24]}.parquet"
 
 
-def kept_network(folder: Path, described: Any) -> Any:
+def keep_inputs(folder: Path, study: dict[str, Any], cells: list[Cell]) -> dict[str, Any]:
+    """Stores its networks. Returns the dump with a stand-in for each, and its lists in full."""
+    networks = {cell.parameters.network: None for cell in cells if cell.parameters.network}
+    if not (networks or any(cell.parameters.attackers for cell in cells)):
+        return study
+    kept = set()
+
+    def known(text: str) -> bool:
+        return any(each.knows(text) for each in networks) if networks else text.isdecimal()
+
+    def keep(name: str, given: Any, columns: Any) -> Any:
+        if name in LISTS_OF_ACCOUNTS:
+            listed = flatten({name: given}).get(name)
+            listed = read_accounts(listed, known) if isinstance(listed, str) else listed
+            return listed if name == ATTACKERS or listed is None else list(listed)
+        if name != "network" or given is None:
+            return given
+        network = given if isinstance(given, UserNetwork) else read_network(given, columns)
+        if not (path := _network_file(folder, network.description)).exists():
+            pq.write_table(network.to_table(), content := io.BytesIO())
+            write_whole(path, content.getvalue())
+        kept.add(network)
+        return network.description
+
+    study = _with_settings(study, keep)
+    if networks.keys() - kept:
+        raise BadInput("give columns beside the network that they are for, in the same table")
+    return study
+
+
+def with_kept_networks(folder: Path, study: dict[str, Any]) -> dict[str, Any]:
     """A folder that holds no copy names the user's own file."""
-    if (
-        not isinstance(described, dict)
-        or not (path := _network_file(folder, described["sha256"])).exists()
-    ):
-        return described
-    try:
-        table = pq.read_table(path)
-        lists = table["neighbours"].combine_chunks()
-        codes = edge_codes(lists.value_parent_indices().to_numpy(), lists.flatten().to_numpy())
-        network = UserNetwork(described["source"], table["label"].to_pandas().array, codes, 0, 0, 0)
-    except (pa.ArrowException, OSError, KeyError):
-        network = None
-    if not network or network.digest != described["sha256"]:
-        raise BadInput(f"{path} is damaged: delete it, and {described['source']} will be read")
-    return network
+
+    def kept(name: str, described: Any, _columns: Any) -> Any:
+        stored = name == "network" and isinstance(described, dict) and "content" in described
+        if not (stored and (path := _network_file(folder, described)).exists()):
+            return described
+        try:
+            network = UserNetwork.from_table(described["source"], pq.read_table(path))
+        except (pa.ArrowException, OSError, KeyError, ValueError):
+            network = None
+        if not network or network.content_digest != described["content"]:
+            raise BadInput(f"{path} is damaged: delete it, and {described['source']} will be read")
+        return network
+
+    return _with_settings(study, kept)
 
 
 def keep_code(folder: Path, cells: list[Cell]) -> dict[str, Any]:

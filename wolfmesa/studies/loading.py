@@ -1,7 +1,6 @@
 """Reads a study: a built-in one by its name, the user's own file, or that of a results folder."""
 
 from collections.abc import Collection, Iterator
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +10,7 @@ from wolfmesa.parameters.accounts import ATTACKERS, LISTS_OF_ACCOUNTS
 from wolfmesa.parameters.classes import OPTION_TABLES
 from wolfmesa.studies.built_in import study_file
 from wolfmesa.studies.definition import Study
-from wolfmesa.studies.inputs import kept_network, with_networks
+from wolfmesa.studies.inputs import with_kept_networks
 from wolfmesa.studies.store import Folder, writes_csv
 from wolfmesa.toml_file import toml_file
 
@@ -34,7 +33,7 @@ def load_study(name_or_file: str | Path) -> Study:
 
 def stored_study(folder: Path, dump: dict[str, Any]) -> Study:
     """From its dump in the manifest, on the folder's own copy of any network."""
-    values = with_networks(dump, partial(kept_network, folder))
+    values = with_kept_networks(folder, dump)
     return validate(Study, values | {"episodes_csv": writes_csv(dump)}, "key")
 
 

@@ -1,13 +1,12 @@
 """What a results folder says of the study that it holds."""
 
 import json
-from functools import partial
 from typing import Any
 
 from wolfmesa.files import to_json
 from wolfmesa.studies.cells import MARKET, Cell
 from wolfmesa.studies.definition import Study
-from wolfmesa.studies.inputs import keep_code, keep_network, with_networks
+from wolfmesa.studies.inputs import keep_code, keep_inputs
 from wolfmesa.studies.question import Criterion
 from wolfmesa.studies.store import Folder, writes_csv
 
@@ -16,9 +15,7 @@ class Manifest:
     def __init__(self, store: Folder, study: Study, before: dict[str, Any]) -> None:
         self._store, self._study, self._before = store, study, before
         self._parameters: dict[str, Any] = before.get("parameters", {})
-        dump, cells = study.model_dump(), study.cells
-        if any(cell.parameters.network for cell in cells):
-            dump = with_networks(dump, partial(keep_network, store.path))
+        dump = keep_inputs(store.path, study.model_dump(), cells := study.cells)
         seeds = [] if study.search else list(study.seed_list)
         self._fixed: dict[str, Any] = {"study": dump, "seeds": seeds}
         if code := keep_code(store.path, cells):
