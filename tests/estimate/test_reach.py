@@ -116,7 +116,7 @@ def test_accounts_are_ranked_by_their_own_reach_and_by_what_their_relays_add():
 @pytest.mark.slow
 def test_the_accounts_command_checks_its_advice(cli, tmp_path):
     nx.write_edgelist(GRAPHS["scale-free"][0], path := tmp_path / "net.txt", data=False)
-    command = "accounts", "--network", path, "--top", 8, "--precision", 0.2, "--workers", 1
+    command = "accounts", "--network", path, "--top", 8, "--precision", 0.15, "--workers", 1
     status, out, _ = cli(*command, "--out", (folder := tmp_path / "out"))
     assert status == 0 and "does better than protecting nobody" in out
     check = {

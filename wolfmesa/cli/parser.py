@@ -146,7 +146,7 @@ def build_parser() -> Parser:
     add_settings(accounts, "network", "attackers", "scenario")
     accounts.add_argument("--top", type=int, help="how many to protect in the check (1 in 100)")
     accounts.add_argument(
-        "--precision", type=float, default=0.1, help="of the check's boundaries (0.1)"
+        "--precision", type=float, default=0.05, help="of the check's boundaries (0.05)"
     )
     accounts.add_argument("--out", metavar="DIR", help="the results folder (results/accounts)")
     accounts.set_defaults(dry_run=False)

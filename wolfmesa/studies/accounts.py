@@ -14,7 +14,9 @@ from wolfmesa.studies.definition import Study
 from wolfmesa.studies.store import Folder
 
 NOBODY, ADVISED, BY_FOLLOWERS, AT_RANDOM = "nobody", "by this advice", "by followers", "at random"
-_SEEDS, _MAX_EPISODES = 40, 240
+_SEEDS = 40
+# Of one search at a precision of 5%: fewer on a large network, where each tells more.
+_ARCS_SIMULATED, _FEWEST_EPISODES, _MOST_EPISODES = 8_000_000, 60, 1000
 
 
 def checking(ranking: pd.DataFrame, settings: Settings, top: int | None, precision: float) -> Study:
@@ -33,10 +35,8 @@ def checking(ranking: pd.DataFrame, settings: Settings, top: int | None, precisi
         for name, rows in chosen.items()
     }
     keys = {"title": "Whom to watch, and whom to protect", "analyses": ["accounts"]}
-    searching = {
-        "search": precision,
-        "search_episodes": _MAX_EPISODES * (0.1 / precision) ** 2 // 1,
-    }
+    usual = np.clip(_ARCS_SIMULATED / ranking["followers"].sum(), _FEWEST_EPISODES, _MOST_EPISODES)
+    searching = {"search": precision, "search_episodes": int(usual * max(1, 0.05 / precision) ** 2)}
     return validate(
         Study,
         keys
