@@ -18,7 +18,10 @@ def rows(form, nodes=False):
     if nodes:
         return (form.format(node) for node in range(1, NODES + 1))
     links = zip(*ends.tolist(), weights.tolist(), strict=True)
-    return (form.format(a=a, b=b, w=w, i=i + 1, t=1_600_000_000 + i) for i, (a, b, w) in enumerate(links))
+    return (
+        form.format(a=a, b=b, w=w, i=i + 1, t=1_600_000_000 + i)
+        for i, (a, b, w) in enumerate(links)
+    )
 
 
 def files():
@@ -34,7 +37,10 @@ def files():
     yield "matrix.mtx", [banner], rows("{a} {b} {w}\n")
     vertices = rows('{0} "user{0}"\n', nodes=True)
     yield "pajek.net", [f"*Vertices {NODES}\n"], vertices, ["*Arcs\n"], rows("{a} {b} {w}\n")
-    nodes, edges = rows('<node id="{}"/>\n', nodes=True), rows('<edge source="{a}" target="{b}"/>\n')
+    nodes, edges = (
+        rows('<node id="{}"/>\n', nodes=True),
+        rows('<edge source="{a}" target="{b}"/>\n'),
+    )
     yield "graph.graphml", ["<graphml><graph>"], nodes, edges, ["</graph></graphml>"]
     nodes = json.dumps([{"id": node} for node in range(1, NODES + 1)])
     links = ",".join(rows('{{"source":{a},"target":{b}}}'))

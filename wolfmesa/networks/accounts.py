@@ -72,9 +72,9 @@ def _mended(row: list[str], line: str, known: Known) -> list[str]:
     """An id may hold the separator unquoted, and a space may be all that sets off the kind."""
     if row == [line] and " " not in line:
         return row
-    line = re.sub(r"\s+# .*", "", line) if "# " not in "".join(row) else line
-    if known(line):
-        return [line]
+    for text in (line.strip(), line := re.sub(r"\s+# .*", "", line).strip()):
+        if known(text):
+            return [text]
     if parts := re.fullmatch(r"(.*?)\s*[\s,;|]\s*([^\s,;|]+)", line):
         spaced_header = len(row) == 1 and _heads(parts[1], _ID) and _heads(parts[2], _KIND)
         if spaced_header or (not known(row[0]) and known(parts[1].strip('"'))):
@@ -109,6 +109,8 @@ def _header(rows: list[list[str]], known: Known) -> tuple[int, int, int]:
                 column,
                 kinds[0] if kinds else 1 if len(row) < 3 and not column else -1,
             )
+        if len(row) == len(below) == 2 and not row[0] and not known(row[1]) and known(below[1]):
+            return number + 1, 1, -1  # R and pandas give the row numbers no heading.
         if kinds == [1]:
             return number + 1, 0, 1
     return 0, 0, 1

@@ -26,6 +26,8 @@ def read_matrix(rows: Rows) -> Links | None:
     rows = rows.below(titles)
     if len(rows) < 2 or not 3 <= (width := int(rows.widths.max())) <= MAX_EDGES // len(rows):
         return None
+    if np.ptp(rows.widths) > 1 and re.match(NUMBER, rows[0][0]):
+        return None  # A list of neighbours, or edges with more or fewer remarks.
     sample = _cells(rows.fields[1:SAMPLE], width)[:, 1:]
     if np.isnan(sample).mean() > 0.1 or (len(rows) > width + 1 and not _is_sparse(sample)):
         return None
@@ -37,7 +39,10 @@ def read_matrix(rows: Rows) -> Links | None:
     tops = [name for name in head if name][-(width - 1) :]
 
     found: tuple[list[str], Array] | None = None
-    if len(rows) == width > 2 and sorted(tops) == sorted(names[1:]) and (headed or width > _SMALL):
+    labelled = len(rows) == width > 2 and sorted(set(tops)) == sorted(names[1:])
+    if labelled and re.match(NUMBER, head[0]):  # The corner could be an id, or a cell.
+        labelled = _is_adjacency(cells[1:, 1:]) and (counted or (cells == 0).mean() > 0.3)
+    if labelled:
         place = {name: number for number, name in enumerate(tops)}
         found = names[1:], cells[1:, 1:][:, [place[name] for name in names[1:]]]
     elif (ends := headings.named_ends(head)) and not head[ends[0]].endswith("1"):

@@ -38,30 +38,36 @@ class Column:
         return np.asarray(numbers(self.coded[0])[self.coded[1]])
 
     def share(self, pattern: str) -> float:
-        return float(matches(self.coded[0], pattern)[self.coded[1]].mean())
+        """Of some thousands of rows, evenly spread."""
+        spread = np.arange(0, len(self.text), 1 + len(self.text) // 5000)
+        return float(matches(self.text.take(spread).fill_null(""), pattern).mean())
+
+    @property
+    def empty(self) -> bool:
+        return not matches(self.text, ".").any()
 
     @property
     def distinct(self) -> int:
         return len(self.coded[0])
 
-    @property
+    @cached_property
     def numeric(self) -> bool:
         return bool(np.isfinite(self.values).mean() > 0.5)
 
-    @property
+    @cached_property
     def rising(self) -> bool:
         return self.distinct > 2 and bool((np.diff(self.values) >= 0).all())
 
-    @property
+    @cached_property
     def counts_rows(self) -> bool:
         return self.rising and self.values[0] <= 1 and bool((np.diff(self.values) == 1).all())
 
-    @property
+    @cached_property
     def clock(self) -> bool:
         """Seconds or milliseconds since 1970."""
         return any(((u * 1e8 < self.values) & (self.values < u * 3e9)).all() for u in (1, 1000))
 
-    @property
+    @cached_property
     def may_be_end(self) -> bool:
         if self.heading is not None and headings.is_no_node(self.heading):
             return False
@@ -90,7 +96,10 @@ class Overlap(NamedTuple):
 def overlap(one: Column, other: Column) -> Overlap:
     (names, rows), (other_names, other_rows) = one.coded, other.coded
     place = np.asarray(pc.index_in(names, other_names).fill_null(-1))
-    both, loops = (place >= 0) & matches(names, "."), int((place[rows] == other_rows).sum())
+    both, loops = (
+        (place >= 0) & np.asarray(pc.not_equal(names, "")),
+        int((place[rows] == other_rows).sum()),
+    )
     chance = (np.bincount(rows) / rows.size)[both] @ np.bincount(other_rows)[place[both]]
     shared = int(both.sum()) if loops < 0.9 * rows.size else 0  # Else one repeats the other.
     return Overlap(shared, shared / (len(names) + len(other_names) - shared), loops, float(chance))
@@ -100,13 +109,12 @@ def ends_of(columns: list[Column]) -> Pair | None:
     """The first two that may be ends, unless others plainly are. None where it is not clear."""
     headed = columns[0].heading is not None
     able = [n for n, column in enumerate(columns) if column.may_be_end]
-    if not headed and (len(columns) == 2 or not {0, 1} & set(able)):
-        if len(able) < 2 or len(columns) == 2:
-            return 0, 1  # Ids may look like measures, as 1.5 does.
-        if overlap(*columns[:2]).score > 0.1:
-            return None
-    if len(able) < 2:
+    if len(able) < 2:  # Ids may look like measures, as 1.5 does.
+        return None if headed or (len(columns) > 2 and {0, 1} & set(able)) else (0, 1)
+    if not headed and able[0] > 1 and overlap(*columns[:2]).score > 0.1:
         return None
+    if len(columns) == 2 and columns[1].numeric:
+        return 0, 1
     found = {(a, b): overlap(columns[a], columns[b]) for a, b in combinations(able, 2)}
     first, (left, right, *rest) = (able[0], able[1]), (columns[n] for n in able)
     usual = found[first]
@@ -133,26 +141,32 @@ def ends_of(columns: list[Column]) -> Pair | None:
     ]
     if best := max(rivals, key=lambda pair: found[pair].shared, default=None):
         clear = best[0] <= able[1] and found[best].score > max(0.2, 3 * usual.score)
-        return best if clear and _are_no_measures(found[best], columns[best[1]], left) else None
+        return (
+            best if clear and _are_no_measures(found[best], columns[best[1]], left, right) else None
+        )
 
     fewer, more = sorted((left.distinct, right.distinct))
     if usual.score > 0.1 and not left.counts_rows and fewer > min(_FEW, more / 3):
         return first
     # Two kinds of node, a star or a tree, if no other column could as well be an end.
-    others = (columns[n] for n in able[2:] if n not in details or left.clock)
-    if any(column.numeric == right.numeric or right.distinct <= _FEW for column in others):
-        return None
+    for n in able[2:]:
+        alike = columns[n].numeric == right.numeric
+        alike |= right.distinct < min(_FEW, columns[n].distinct)
+        apart = usual.score > 0.5 and not found[able[1], n].shared
+        if alike and not apart and (n not in details or left.clock):
+            return None
     if not usual.shared and right.distinct > 1 and not (right.numeric and len(able) == 2):
         listed = left.counts_rows or (headed and left.distinct == len(left.text) > 2)
         return None if listed else first  # Nodes with their attributes.
     return first
 
 
-def _are_no_measures(found: Overlap, column: Column, left: Column) -> bool:
+def _are_no_measures(found: Overlap, column: Column, left: Column, right: Column) -> bool:
     """Small numbers overlap whatever they mean, so these must also avoid loops, or be many."""
     if not column.numeric or left.clock or (left.distinct == 1 and not left.numeric):
         return True
     many = found.chance >= 4 or found.shared >= 50 or np.nanmin(column.values) >= 1000
+    many |= not right.numeric and right.distinct <= _FEW  # The kind of link, between the ends.
     return bool(many and found.loops <= found.chance / 5 and column.distinct > _FEW)
 
 
@@ -175,7 +189,7 @@ def weights_of(columns: list[Column], ends: Pair, given: Column | None) -> Weigh
         return of(given, True)
     others = {n: column for n, column in enumerate(columns) if n not in ends}
     named = headings.weight_among(column.heading or "" for column in others.values())
-    if named and (column := list(others.values())[named[0]]).share("^$") < 1:
+    if named and not (column := list(others.values())[named[0]]).empty:
         return of(column, named[1] or _lists_all_pairs(columns, ends, column))
     measures = [
         n

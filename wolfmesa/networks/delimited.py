@@ -1,6 +1,7 @@
 """Plain text with rows: which kind of table it is, and what its comments declare about it."""
 
 import re
+from contextlib import suppress
 
 import numpy as np
 import pyarrow.compute as pc
@@ -43,6 +44,8 @@ def read_delimited(text: str, columns: Columns | None) -> Links:
         commented = commented[: len(rows[0])]
     elif links := None if columns else read_matrix(rows) or read_neighbours(rows):
         return links
+    elif columns and _is_matrix(rows):
+        raise BadInput("columns are for tables with a row a link, and this is a matrix")
     above = comments.text.filter(comments.number < lines.number[0]).to_pylist()
     if above and not commented:
         heading = above[-1].lstrip("#% \t")
@@ -64,6 +67,13 @@ def read_delimited(text: str, columns: Columns | None) -> Links:
     if (konect and konect[1] != "asym") or re.search(r"(?im)^#\s*undirected graph", remarks):
         links = links._replace(undirected=True)
     return links.two_mode("left", "right") if konect and konect[1] == "bip" else links
+
+
+def _is_matrix(rows: Rows) -> bool:
+    """Beyond doubt: where there is any, the user's columns settle it."""
+    with suppress(BadInput):
+        return len(rows) > 5 and read_matrix(rows) is not None
+    return False
 
 
 def _without_python(lines: Lines) -> tuple[Lines, str, list[str]]:

@@ -14,7 +14,8 @@ from wolfmesa.networks.simple import check_size
 def read_graph(graph: Any, weight: str = "weight") -> Links:
     check_size(len(graph), 0)
     position = {node: number for number, node in enumerate(graph)}
-    ends, weights = [], []
+    ends: list[int] = []
+    weights = []
     for one, other, value in graph.edges(data=weight):
         ends += position[one], position[other]
         weights.append(value)

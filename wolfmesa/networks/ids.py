@@ -18,6 +18,8 @@ _MAX_COMPARED = 20_000
 
 def normalised(text: str) -> str:
     """An accent has two encodings, a spreadsheet may write 7 as 7.0, and NumPy as 7.000e+00."""
+    if text.isascii() and "." not in text and "+" not in text:
+        return text
     if whole := re.fullmatch(r"(-?[0-9]+)\.0*", text):
         return whole[1]
     if power := re.fullmatch(r"\d(?:\.(\d+)[eE]|e)\+(0\d|1[0-5])", text):

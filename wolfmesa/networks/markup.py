@@ -4,6 +4,7 @@ from typing import Any
 from xml.parsers import expat
 
 import numpy as np
+import pyarrow as pa
 
 from wolfmesa.errors import BadInput
 from wolfmesa.networks import headings
@@ -29,12 +30,12 @@ def read_markup(content: bytes) -> Links:
 
 class _Reader:
     def __init__(self) -> None:
-        self.parser = expat.ParserCreate()
+        self.parser = expat.ParserCreate(intern=None)
         self.parser.buffer_text = True
         self.parser.StartElementHandler = self._root
         self.format, self.graphs, self.default_undirected = "XML", 0, True
         self.nodes: dict[str, int] = {}
-        self.ends: list[int] = []
+        self.ends: list[str] = []
         self.undirected: list[bool] = []
         self.keys: dict[str, dict[str, str]] = {"node": {}, "edge": {}}  # The attributes' names.
         self.values: dict[tuple[str, str], dict[int, str]] = {}  # By owner and name.
@@ -54,10 +55,10 @@ class _Reader:
         nodes, tag = self.nodes, tag.removeprefix(self.prefix)
         if tag == "edge":
             self.owner, self.number = tag, len(self.undirected)
-            self.ends.append(nodes.setdefault(given["source"], len(nodes)))
-            self.ends.append(nodes.setdefault(given["target"], len(nodes)))
-            way = given.get("directed") or given.get("type") or ""
-            self.undirected.append(_UNDIRECTED.get(way.lower(), self.default_undirected))
+            self.ends += given["source"], given["target"]
+            way = given.get("directed") or given.get("type")
+            default = self.default_undirected
+            self.undirected.append(_UNDIRECTED.get(way.lower(), default) if way else default)
             if "weight" in given:
                 self._place("weight")[self.number] = given["weight"]
         elif tag == "node":
@@ -117,8 +118,10 @@ class _Reader:
             weights = Weights.of([given.get(n, default) for n in range(len(self.undirected))])
             weights = weights._replace(sure=found[1])
         names = next((self.values[key] for n in _NAMES if (key := ("node", n)) in self.values), {})
-        aliases = [names.get(node) for node in range(len(self.nodes))] if names else None
-        source, target = np.array(self.ends, np.intp).reshape(-1, 2).T
-        undirected = np.array(self.undirected, bool)
-        links = Links(list(self.nodes), source, target, weights, undirected, aliases)
+        # An edge may name a node that is not declared.
+        ids = pa.array([*self.nodes, *self.ends], pa.large_string()).dictionary_encode()
+        source, target = np.asarray(ids.indices)[len(self.nodes) :].reshape(-1, 2).T
+        labels, undirected = ids.dictionary.to_pylist(), np.array(self.undirected, bool)
+        aliases = [names.get(node) for node in range(len(labels))] if names else None
+        links = Links(labels, source, target, weights, undirected, aliases)
         return links.by_name() if self.format == "GEXF" else links

@@ -4,15 +4,18 @@ import json
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from wolfmesa.errors import BadInput
 from wolfmesa.networks import headings
 from wolfmesa.networks.ids import normalised
-from wolfmesa.networks.links import Links, Weights
+from wolfmesa.networks.links import Array, Links, Weights
 
 type Item = dict[str, Any]
 
 _IDS = ("id", "key", "name", "label")
+_LISTS = {"links", "edges"}
+_WRAPPERS = ("data", "attributes")
 _SHAPE = 'give "nodes", and "links" or "edges" that each have a "source" and a "target"'
 
 
@@ -21,11 +24,13 @@ def read_node_link(text: str) -> Links:
         graph = _graph(json.loads(text))
     except (ValueError, RecursionError) as error:
         raise BadInput(f"not valid JSON: {error!s:.200}") from None
-    lists = [graph[key] for key in ("links", "edges") if graph.get(key)]
+    lists = [graph[key] for key in _LISTS if graph.get(key)]
     if len(lists) != 1 or not isinstance(lists[0], list | dict):
         raise BadInput(f"no one list of links found in the JSON: {_SHAPE}")
-    links = [_link(link) for link in (lists[0].values() if type(lists[0]) is dict else lists[0])]
-    keys = list(dict.fromkeys(key for link in links for key in link))
+    links = list(lists[0].values()) if isinstance(lists[0], dict) else lists[0]
+    if set(map(type, links)) != {dict} or not set().union(*links).isdisjoint(_WRAPPERS):
+        links = list(map(_link, links))
+    keys = sorted(set().union(*links))
     if not (pair := headings.named_ends(keys)):
         raise BadInput(f"the links have no source and target: {_SHAPE}")
     ends = [link.get(key) for key in (keys[n] for n in pair) for link in links]
@@ -43,7 +48,7 @@ def read_node_link(text: str) -> Links:
     if {"directed", "undirected"} & set(keys):
         ways = (link.get("undirected", not link.get("directed", not undirected)) for link in links)
         undirected = np.fromiter(map(bool, ways), bool)
-    source, target = np.array(places).reshape(2, -1)
+    source, target = places.reshape(2, -1)
     return Links(ids, source, target, weights, undirected, names).by_name()
 
 
@@ -56,24 +61,21 @@ def _graph(value: Any) -> Item:
         return {"edges": value}
     if not isinstance(value, dict):
         return {}
-    value = {key.lower(): each for key, each in value.items()}
-    if not value.keys() & {"links", "edges"}:
-        for wrapper in value.keys() & {"elements"} or value.keys() & {"graph"} or ("data",):
-            return value | _graph(value.get(wrapper))
-    return dict(value)
+    graph: Item = {key.lower(): each for key, each in value.items()}
+    wrapper = next((key for key in ("elements", "graph", "data") if key in graph), None)
+    return graph | _graph(graph[wrapper]) if wrapper and not graph.keys() & _LISTS else graph
 
 
 def _flat(item: Item) -> Item:
-    for key in ("data", "attributes"):
+    for key in _WRAPPERS:
         if isinstance(item.get(key), dict):
-            # Cytoscape's ids are inside. For the others, what is inside is the user's own.
             item = item[key] | item
     return item
 
 
 def _link(link: Any) -> Item:
     if isinstance(link, dict):
-        return _flat(link) if "data" in link or "attributes" in link else link
+        return _flat(link)
     if isinstance(link, list) and len(link) in (2, 3):
         rest = (
             link[2] if link[2:] and isinstance(link[2], dict) else {"score": link[2:] and link[2]}
@@ -97,30 +99,31 @@ def _text(value: Any) -> str:
     return str(value) if type(value) is int else normalised(str(value))
 
 
-def _resolved(nodes: list[Item], ends: list[Any]) -> tuple[list[str], Any, list[int]]:
+def _resolved(nodes: list[Item], ends: list[Any]) -> tuple[list[str], Any, Array]:
     """The nodes' ids, their names if any, and the position of each end."""
     if not set(map(type, ends)) <= {int, str}:
         ends = list(map(_text, ends))
-    spelt = {end: _text(end) for end in dict.fromkeys(ends)}
-    nodes = nodes or [{"id": text} for text in dict.fromkeys(spelt.values())]
+    which, distinct = pd.factorize(np.array(ends, object))
+    spelt = list(map(_text, distinct))
+    nodes = nodes or [{"id": text} for text in dict.fromkeys(spelt)]
     fields = {
         key: [_text(node[key]) for node in nodes]
         for key in (*_IDS, *nodes[0])
         if all(node.get(key) is not None for node in nodes) and (key in _IDS or key.endswith("id"))
     }
     names = fields.get("name") or fields.get("label")
-    counted = all(type(end) is int and 0 <= end < len(nodes) for end in spelt)
+    counted = all(type(end) is int and 0 <= end < len(nodes) for end in distinct)
     for key, ids in fields.items():
         place = {each: number for number, each in enumerate(ids)}
         # Where links count the nodes, a name that is a number is still only a name.
-        if place.keys() >= set(spelt.values()) and not (counted and key in ("name", "label")):
+        if place.keys() >= set(spelt) and not (counted and key in ("name", "label")):
             unique = {each: number for number, each in enumerate(place)}  # Some list a node twice.
             names = names and [names[number] for number in place.values()]
-            return list(unique), names, [unique[spelt[end]] for end in ends]
+            return list(unique), names, np.array([unique[text] for text in spelt])[which]
     ids = next(iter(fields.values()), [])
     if counted:
-        distinct = len(set(ids)) == len(nodes)
-        return ids if distinct else list(map(str, range(len(nodes)))), names, ends
+        ids = ids if len(set(ids)) == len(nodes) else list(map(str, range(len(nodes))))
+        return ids, names, distinct.astype(int)[which]
     known = set(ids or map(str, range(len(nodes))))
-    lost = next((text for text in spelt.values() if text not in known), ends[0])
+    lost = next((text for text in spelt if text not in known), ends[0])
     raise BadInput(f'a link names {lost!r:.60}, which is not among the "nodes"')

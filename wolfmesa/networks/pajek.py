@@ -1,16 +1,20 @@
 """Pajek's networks. networkx drops lists of neighbours and later sections of these in silence."""
 
 import re
+from typing import Any
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from wolfmesa.errors import BadInput
-from wolfmesa.networks.ids import normalised
+from wolfmesa.networks.ids import all_normalised, as_text
 from wolfmesa.networks.links import Array, Links, Weights
+from wolfmesa.networks.rows import Rows, lines_and_comments, matches, numbers, split
 from wolfmesa.networks.simple import check_size
 
 _SECTION = re.compile(r"\n[ \t]*\*[ \t]*(\w+)(.*)")
-_FIELD = re.compile(r'"(.*?)"(?=\s|$)|(\S+)')
+_VERTEX = r'^\s*0*(?P<id>\S+)\s*(?:"(?P<quoted>.*?)"(?:\s|$)|(?P<bare>\S*))'
 _LINKS = ("arcs", "edges", "links", "arcslist", "edgeslist", "matrix")
 # In a project file these follow the network, each with a *Vertices line of its own.
 _OTHER_DATA = ("partition", "vector", "permutation", "cluster", "hierarchy")
@@ -18,11 +22,13 @@ _OTHER_DATA = ("partition", "vector", "permutation", "cluster", "hierarchy")
 
 def read_pajek(text: str) -> Links:
     parts = _SECTION.split("\n" + text)
-    vertices, inside = None, True
+    vertices, inside, above = None, True, parts[0].count("\n")
     found: list[tuple[Array, Array, Array, Array]] = []
     for title, rest, body in zip(parts[1::3], parts[2::3], parts[3::3], strict=True):
         section = title.lower()
-        lines = [row for line in body.split("\n") if (row := line.strip()) and row[0] not in "%#"]
+        lines, _ = lines_and_comments(body, multiline=False)
+        lines = lines._replace(number=lines.number + above)
+        above += body.count("\n") + 1
         if section == "network" or section in _OTHER_DATA:
             inside = section == "network"
         elif not inside:
@@ -30,12 +36,12 @@ def read_pajek(text: str) -> Links:
         elif section == "vertices" and vertices:
             raise BadInput("the file has several networks: keep one")
         elif section == "vertices":
-            vertices = _Vertices(rest, lines)
+            vertices = _Vertices(rest, lines.text)
         elif section not in _LINKS or not vertices:
             raise BadInput(f"not valid Pajek: *{title:.40} is unknown, or comes before *Vertices")
-        else:
+        elif len(lines.text):
             read = _matrix if section == "matrix" else _lists if "list" in section else _pairs
-            source, target, weights = read(vertices, lines)
+            source, target, weights = read(vertices, split(lines, " "))
             undirected = section.startswith("edges") or (
                 read is _matrix and vertices.first_mode > 0
             )
@@ -46,72 +52,60 @@ def read_pajek(text: str) -> Links:
     return Links(vertices.ids, source, target, Weights(weights), ways, vertices.names).by_name()
 
 
-def _fields(line: str) -> list[str]:
-    return [a or b for a, b in _FIELD.findall(line)] if '"' in line else line.split()
-
-
 class _Vertices:
-    def __init__(self, sizes: str, lines: list[str]) -> None:
+    def __init__(self, sizes: str, lines: Any) -> None:
         if not (counts := re.match(r"\s*(\d+)(?:\s+(\d+))?", sizes)):
             raise BadInput("not valid Pajek: *Vertices is followed by no number")
         self.n, self.first_mode = int(counts[1]), int(counts[2] or 0)
         check_size(self.n, 0)
-        rows = [[*_fields(line), ""] for line in lines]
-        named = {row[0].lstrip("0") or "0": normalised(row[1].strip()) for row in rows}
-        self.ids = [str(number + 1) for number in range(self.n)]
-        if not named.keys() <= set(self.ids):  # Some programs count from 0, or keep their ids.
-            self.ids = list(named)
-        if len(self.ids) != self.n or len(named) < len(rows) or self.first_mode > self.n:
+        listed, quoted, bare = pc.extract_regex(lines, _VERTEX).flatten()
+        ids = as_text(np.arange(1, self.n + 1))
+        if pc.index_in(listed, ids).null_count:  # Some programs count from 0, or keep their ids.
+            ids = listed
+        if len(ids) != self.n or len(listed.unique()) < len(listed) or self.first_mode > self.n:
             raise BadInput(
                 f"not valid Pajek: *Vertices {sizes.strip():.40} does not fit the numbers of the "
-                f"{len(rows):,} vertices that follow"
+                f"{len(listed):,} vertices that follow"
             )
-        self.names = [named.get(each, "") for each in self.ids] if any(named.values()) else None
-        self._nodes = {name: node for node, name in enumerate(self.names or ())}
-        if len(self._nodes) < self.n or any(name.isdecimal() for name in self._nodes):
-            self._nodes = {}  # An edge may give names for numbers, where that is clear.
-        self._nodes |= {each: node for node, each in enumerate(self.ids)}
+        names = all_normalised(
+            pc.utf8_trim_whitespace(pc.if_else(matches(bare, "."), bare, quoted))
+        )
+        names = names.take(pc.index_in(ids, listed))
+        self.ids, self.names = ids.to_pylist(), names.to_pylist() if len(listed) else None
+        # A link may give names for numbers, where that is clear.
+        clear = len(names.unique()) == self.n and not matches(names, r"^\d*$").any()
+        self._known = pa.concat_arrays([ids, names.fill_null(" ")]) if clear else ids
 
-    def nodes(self, ids: list[str]) -> Array:
-        nodes = self._nodes
-        try:
-            return np.array([nodes[i] if i in nodes else nodes[i.lstrip("-0")] for i in ids], int)
-        except KeyError as error:
-            raise BadInput(f"not valid Pajek: a link names {error!s:.60}, no vertex") from None
-
-
-def _pairs(vertices: _Vertices, lines: list[str]) -> tuple[Array, Array, Array]:
-    sources, targets, weights = [], [], []
-    for line in lines:
-        if len(row := _fields(line)) < 2:
-            raise BadInput(f"not valid Pajek: {line!r:.60} lacks a node: an edge needs two")
-        if row[0][-1] == ":":  # The number of its relation.
-            row = [*row[1:], "1"]
-        sources.append(row[0])
-        targets.append(row[1])
-        # A colour or a span of time may stand in the weight's place.
-        weights.append(row[2] if len(row) > 2 and row[2][:1] in "0123456789+-.N" else "1")
-    values = Weights.of(weights).values
-    return (
-        vertices.nodes(sources),
-        vertices.nodes(targets),
-        np.ones(0) if values is None else values,
-    )
+    def nodes(self, ends: Any, rows: Rows, row: Array | None = None) -> Array:
+        """`row` is where each end stands, if there is not one in every row."""
+        if (place := pc.index_in(ends, self._known)).null_count:
+            unsigned = pc.index_in(pc.ascii_ltrim(ends, "-0"), self._known)
+            place = pc.coalesce(place, unsigned)
+        if place.null_count:
+            first = int(np.asarray(place.is_null()).argmax())
+            number = first if row is None else int(row[first])
+            raise rows.lines.refuse(number, "lacks a node, or names one that *Vertices does not")
+        return np.asarray(place) % max(self.n, 1)
 
 
-def _lists(vertices: _Vertices, lines: list[str]) -> tuple[Array, Array, Array]:
-    rows = list(map(_fields, lines))
-    source = np.repeat(vertices.nodes([row[0] for row in rows]), [len(r) - 1 for r in rows] or 0)
-    return source, vertices.nodes([each for row in rows for each in row[1:]]), np.ones(source.size)
+def _pairs(vertices: _Vertices, rows: Rows) -> tuple[Array, Array, Array]:
+    first = int(rows[0][0].endswith(":"))  # The number of a relation may come first.
+    source, target, third = (rows.column(first + n) for n in range(3))
+    # A colour or a span of time may stand in the weight's place.
+    weights = np.where(matches(third, r"(?i)^([-+.\d]|nan?$|inf)"), numbers(third), 1)
+    return vertices.nodes(source, rows), vertices.nodes(target, rows), weights
 
 
-def _matrix(vertices: _Vertices, lines: list[str]) -> tuple[Array, Array, Array]:
+def _lists(vertices: _Vertices, rows: Rows) -> tuple[Array, Array, Array]:
+    row = np.repeat(np.arange(len(rows)), rows.widths)
+    nodes, heads = vertices.nodes(rows.fields.flatten(), rows, row), np.diff(row, prepend=-1) > 0
+    return nodes[heads][row[~heads]], nodes[~heads], np.ones((~heads).sum())
+
+
+def _matrix(vertices: _Vertices, rows: Rows) -> tuple[Array, Array, Array]:
     shape = vertices.first_mode or vertices.n, vertices.n - vertices.first_mode
-    try:
-        cells = np.array(" ".join(lines).split(), float).reshape(shape)
-    except ValueError:
-        raise BadInput(
-            "not valid Pajek: *Matrix needs {:,} by {:,} numbers".format(*shape)
-        ) from None
-    source, target = np.nonzero(cells)
+    cells = numbers(rows.fields.flatten())
+    if cells.size != shape[0] * shape[1] or np.isnan(cells).any():
+        raise BadInput("not valid Pajek: *Matrix needs {:,} by {:,} numbers".format(*shape))
+    source, target = np.nonzero(cells := cells.reshape(shape))
     return source, target + vertices.first_mode, cells[source, target]

@@ -61,13 +61,13 @@ def numbers(text: Any) -> Array:
     return np.array(dotted.cast(pa.float64()))
 
 
-def lines_and_comments(text: str) -> tuple[Lines, Lines]:
-    """Without the empty ones."""
+def lines_and_comments(text: str, multiline: bool = True) -> tuple[Lines, Lines]:
+    """Without the empty ones. With `multiline`, a quoted field may run over several lines."""
     if "\0" in text:
         raise BadInput("not UTF-8 text: save it as UTF-8")
     lines = _lines(text)
     number = np.arange(1, len(lines) + 1)
-    if '"' in text and _odd_quotes(lines).any():
+    if multiline and '"' in text and _odd_quotes(lines).any():
         lines = _lines(_QUOTED.sub(lambda field: field[0].replace("\n", _BREAK), text))
         breaks = np.asarray(pc.count_substring(lines, _BREAK))
         number, lines = np.cumsum(breaks + 1) - breaks, pc.replace_substring(lines, _BREAK, " ")
@@ -82,7 +82,7 @@ def _lines(text: str) -> Any:
 
 
 def _odd_quotes(text: Any) -> Array:
-    return np.asarray(pc.count_substring(text, '"')) % 2 == 1
+    return np.asarray(np.asarray(pc.count_substring(text, '"')) % 2 == 1)
 
 
 def separator_of(lines: Lines) -> str:

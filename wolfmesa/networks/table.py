@@ -74,22 +74,28 @@ def _header(rows: Rows, commented: list[str], given: Columns | None) -> tuple[in
     opening, closing = rows.fields[:SAMPLE].to_pylist(), rows.fields[-SAMPLE:].to_pylist()
     wanted = {entry.lower() for entry in given or () if isinstance(entry, str)}
     width = max(map(len, closing[-3:]))
-    numeric = {n for n in range(width) if 2 * _numbers(r[n] for r in closing if r[n:]) >= len(closing)}
+    numeric = {
+        n for n in range(width) if 2 * _numbers(r[n] for r in closing if r[n:]) >= len(closing)
+    }
 
     for number, row in enumerate(opening):
         ends = headings.named_ends(row)
         # node1,node2 may be an edge among others of its kind.
         if ends and not (row[ends[0]].endswith("1") and _recur(rows, number, ends)):
             if any(_numbers(above[:2]) == 2 for above in opening[:number]):
-                raise rows.lines.refuse(number, "is a header in the middle of the edges: keep one list")
+                raise rows.lines.refuse(
+                    number, "is a header in the middle of the edges: keep one list"
+                )
             return number + 1, row
         if wanted and wanted <= {field.lower() for field in row}:
             return number + 1, row
-    for number, (row, below) in enumerate(zip(opening, [*opening[1:], []], strict=True)):
+    for number, row in enumerate(opening):
+        below = rows[number + 1] if number + 1 < len(rows) else []
         words = not _numbers(row[:2] if numeric >= {0, 1} else row)
-        if sum(map(bool, row)) < 2 or (words and numeric >= {0, 1} and not _numbers(below)):
+        lone = sum(map(bool, row)) < 2 and (row[0] or width > 2)
+        if lone or (words and numeric >= {0, 1} and not _numbers(below)):
             continue  # A title.
-        if not row[0] and any(below[:1]) and (words or row[1:3] == ["0", "1"]):
+        if not row[0] and any(below) and (words or row[1:3] == ["0", "1"]):
             return number + 1, row  # R and pandas give the row names no heading.
         over_numbers = any(not re.match(_MISSING, row[n]) for n in numeric if row[n:])
         sounds = headings.sound_like_header(row[:_MAX_COMPARED], opening[number + 1 :])
@@ -116,7 +122,7 @@ def _columns(body: Rows, head: list[str]) -> list[Column]:
     columns = [Column(body.column(n)) for n in range(width)]
     left = columns[0]
     # R's write.table leaves out the heading of the row names. Others leave out the weight's.
-    short = head and (body.widths == len(head) + 1).all() and columns[-1].share("^$") < 1
+    short = head and (body.widths == len(head) + 1).all() and not columns[-1].empty
     if short and left.distinct == len(body):
         quoted = body.lines.text[0].as_py().startswith('"')
         if quoted or (width > 2 and overlap(*columns[1:3]).score > overlap(*columns[:2]).score):
@@ -148,7 +154,7 @@ def _has_third_end(body: Rows, columns: list[Column], ends: Pair) -> bool:
     names = columns[after].coded[0]
     names = names.filter(~matches(names, "^$"))
     known = pc.is_in(names, pa.concat_arrays([columns[n].coded[0] for n in ends]))
-    ragged = columns[after].share("^$") > 0 or body.widths.min() < body.widths.max()
+    ragged = len(names) < columns[after].distinct or body.widths.min() < body.widths.max()
     return (pc.mean(known).as_py() or 0) >= 0.5 and (ragged or not columns[after].numeric)
 
 
