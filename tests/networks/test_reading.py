@@ -98,6 +98,7 @@ def test_every_format_gives_the_same_episode(tmp_path, cli):
         ("a.csv", 'from,to,text\n1,2,"a\nb"\n3,,c\n', "line 4 .* lacks a node"),
         ("a.csv", ",a,b,c\na,0,1,1\nb,1,0,0\n", "like a matrix"),
         ("a.txt", "1 1\n1 2\n2 2\n3 3\n4 3\n5 1\n", "two kinds of node"),
+        ("a.txt", "1\t2,3,4\n2\t1,3\n3\t1\n", "'2,3,4' is part of a list"),
         ("out.a", "% sym unweighted\n% 9 4 4\n1 2\n", "declares 9 edges"),
         ("a.dot", "digraph g {\n graph [a=1]\n a -> b\n}", "Graphviz"),
         ("a.txt", "DL n=5\nformat = edgelist1\ndata:\n1 2\n", "UCINET"),
@@ -171,6 +172,7 @@ def table(graph, form, header=""):
         ("Character1,Character2\n", "{a},{b}"), ("id,from_user,to_user\n", "{i},{a},{b}"),
         ("user,friend,age1,age2\n", "{a},{b},2{c},2{w}"), (",0,1\n", "{i},{a},{b}"),
         ('"","HouseA","HouseB"\n', '"{i}","{a}","{b}"'), ('"from" "to"\n', '"{i}" {a} {b}'),
+        ("u,v\n", "{a},{b}"), ("Name,Friend\n", "{a},{b}"), ("V1,V2\n", "{a},{b}"),
         ("from,to\n", "{a},{b},{w}"), ("# time source target\n", "{i} {a} {b}"),
         ("#source,target\n", "{a},{b}"), ("Edges,,Look\nVertex 1,Vertex 2,Width\n", "{a},{b},"),
         ("from,to,text\n", '{a},{b},"one, ""two""\n# three"'), ("from\tto\tx\n", '{a}\t{b}\t5"'),
@@ -220,6 +222,7 @@ def test_columns_are_named_by_number_or_heading(tmp_path):
     ("text", "columns", "cause"),
     [
         (table(NAMED, "{a},{b}", "left,right\n"), (1, 2), "may be a header or an edge"),
+        (table(CLUB, "{w},{a},{b}", "0,1,2\n"), (2, 3), "may be a header or an edge"),
         ("from,to\n1,2\n", (1, 3), "no column 3"),
         ("from,to\n1,2\n", ("from", "too"), "did you mean 'to'"),
         ("from,to\n1,2\n", (1, "from"), "one column twice"),
@@ -228,7 +231,7 @@ def test_columns_are_named_by_number_or_heading(tmp_path):
         ("*Vertices 2\n*Edges\n1 2\n", (1, 2), "for tables, and this is Pajek"),
         (nx.to_pandas_adjacency(CLUB).to_csv(), (1, 2), "this is a matrix"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_wrong_columns_are_refused(tmp_path, text, columns, cause):
     with pytest.raises(BadInput, match=cause):
@@ -346,3 +349,23 @@ def test_a_small_file_takes_little_memory(tmp_path):
 
 def test_the_digest_that_stored_results_hang_on():
     assert CLEAN.digest[:16] == "ec345e354e09d7ca"
+
+
+def test_a_description_from_before_columns_still_finds_its_network(tmp_path):
+    stored = read(tmp_path, "0,1,2\n1,2,3\n2,3,1\n3,1,4\n4,1,1\n", columns=(1, 2)).description
+    with pytest.raises(BadInput, match="which columns"):
+        read_network(stored["source"])
+    assert read_network({key: stored[key] for key in ("source", "sha256")}).n == 5
+
+
+def test_gexf_prefers_names_and_knows_weights_that_change(tmp_path):
+    network = read(
+        tmp_path,
+        """<gexf><graph><attributes class="edge"><attribute id="0" title="Weight"/></attributes>
+        <nodes><node id="0" label="bob"/><node id="1" label="ann"/></nodes><edges>
+        <edge source="0" target="1"><attvalues><attvalue for="0" value="3" start="1"/>
+        <attvalue for="0" value="0" start="2"/></attvalues></edge></edges></graph></gexf>""",
+    )
+    assert list(network.labels) == ["ann", "bob"] and network.nodes_of([0]).tolist() == [1]
+    with pytest.raises(BadInput, match="change over time"):
+        network.tries("both", True)

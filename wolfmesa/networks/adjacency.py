@@ -47,7 +47,7 @@ def read_matrix(rows: Rows) -> Links | None:
         found = names[1:], cells[1:, 1:][:, [place[name] for name in names[1:]]]
     elif (ends := headings.named_ends(head)) and not head[ends[0]].endswith("1"):
         return None
-    elif len(rows) == width + 1 and headed and _is_adjacency(cells[1:]):
+    elif len(rows) - 1 == width == len(head) and headed and _is_adjacency(cells[1:]):
         found = head, cells[1:]
     elif len(rows) == width and _is_adjacency(cells):
         found = [str(n + 1) for n in range(width)], cells

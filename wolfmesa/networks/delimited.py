@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
 import pyarrow.compute as pc
@@ -58,6 +59,8 @@ def read_delimited(text: str, columns: Columns | None) -> Links:
     if len(comments.text) and not matches(as_text(links.labels), r"(^| )-?\d+$").all():
         first = lines.number[links.skipped_lines]
         _check_hashtags(comments, first - (not headings.named_ends(commented)), separator)
+    if not columns:
+        _check_lists(as_text(links.labels))
     snap = re.search(r"Nodes: *\d+\s+Edges: *(\d+)", remarks)
     declared = int(snap[1] if snap else konect[3] or 0 if konect else 0)
     if declared > links.source.size:
@@ -113,6 +116,16 @@ def _starts_with_sizes(rows: Rows) -> bool:
         "may be an edge or the numbers of nodes and edges: delete it if it is the numbers; "
         "if not, put source,target above it",
     )
+
+
+def _check_lists(labels: Any) -> None:
+    """A field that holds several nodes, or a node and a colon, is part of a list of neighbours."""
+    lists = labels.filter(matches(labels, r"[,;|]|:$"))
+    if 4 * len(lists) < len(labels):
+        return
+    parts = pc.split_pattern_regex(pc.ascii_trim(lists[:SAMPLE], "[]():"), "[,;|]").flatten()
+    if (pc.mean(pc.is_in(pc.ascii_trim(parts, " '"), labels)).as_py() or 0) > 0.5:
+        raise BadInput(f"{lists[0].as_py()!r:.60} is part of a list of nodes: give one edge a line")
 
 
 def _check_hashtags(comments: Lines, first: int, separator: str) -> None:

@@ -13,7 +13,11 @@ _ENDS = (
     ("sender", "recipient"), ("origin", "destination"), ("follower", "followee"),
     ("follower", "followed"), ("ego", "alter"), ("src", "trg"), ("src", "tgt"),
 )  # fmt: skip
-_COUNTERPARTS = (*_ENDS, ("origin", "dest"), ("1", "2"), ("a", "b"), ("x", "y"), ("i", "j"))
+_COUNTERPARTS = (
+    *_ENDS, ("1", "2"), ("a", "b"), ("x", "y"), ("i", "j"), ("u", "v"), ("origin", "dest"),
+    ("home", "away"), ("winner", "loser"), ("citing", "cited"), ("caller", "callee"),
+    ("buyer", "seller"), ("predator", "prey"), ("exporter", "importer"), ("first", "second"),
+)  # fmt: skip
 _PEOPLE = (
     "user|account|person|people|member|actor|author|student|customer|character|hero|player|"
     "employee|director|reviewer|follower|following|followee|followed|friend|contact|sender|"
@@ -23,11 +27,13 @@ _THINGS = (
     "item|movie|film|product|group|event|paper|book|comic|page|tag|hashtag|artist|song|track|club|"
     "business|company|board|course|project|repo|forum|thread|topic|post|article|venue|game"
 )
-_WEIGHTS = (
-    "weights?", "(edge|link|tie)?weights?|w|wt|wgt",
-    "value|counts?|n|freq|frequency|strength|multiplicity",
-)  # fmt: skip
-_LIKELY_WEIGHTS = ".*weight.*|rating|score|sign|amount"
+# In order of preference, and whether 0 surely means no link: a payment may have the value 0.
+_WEIGHTS = {
+    "weights?": True,
+    "(edge|link|tie)weights?|wt|wgt|counts?|freq|frequency|strength|multiplicity": True,
+    "value|w|n": False,
+    ".*weight.*|rating|score|sign|amount": False,
+}
 _NO_MEASURE = (
     r"|unnamed\d*|index|key|(edge|row)?id|t|ts|.*(time|timestamp|date)|year|month|week|day|"
     "start|end|type|kind|label|layer|colou?r"
@@ -66,12 +72,14 @@ def likely_ends(headings: list[str]) -> list[tuple[int, int]]:
 def sound_like_header(row: list[str], below: list[list[str]]) -> bool:
     """Words for nodes, or a pair such as HouseA and HouseB, above names that look otherwise."""
     fields = [field for fields in below for field in fields if re.search(r"[^\W\d]", field)]
-    for pair in likely_ends(row):
-        one, other = (row[n] for n in pair)
-        alike = any(field.startswith((one[:-1], other[:-1])) for field in fields)
-        if one[-1] in "1A" and not kind_of_node(one[:-1]):  # As the genes BRCA1 and BRCA2 do.
-            alike |= any(re.search(r"\d$" if one[-1] == "1" else "[AB]$", f) for f in fields)
-        if fields and not alike:
+    if sum(bool(kind_of_node(field)) or plain(field) == "name" for field in row) > 1:
+        return bool(fields)
+    for pair in counterparts(row):
+        one = row[pair[0]]
+        alike = re.escape(one[:-1]) + r"(.|.?\d+)"
+        if one[-1] in "1A" and len(one) > 2 and not kind_of_node(one[:-1]):
+            alike += r"|.*\d" if one[-1] == "1" else "|.*[AB]"  # As the genes BRCA1 and BRCA2 do.
+        if fields and not any(re.fullmatch(alike, field) for field in fields):
             return True
     return False
 
@@ -91,9 +99,9 @@ def two_kinds(one: str, other: str) -> bool:
 def weight_among(names: Iterable[str]) -> tuple[int, bool] | None:
     """Which of them is the weight, and whether surely."""
     plains = list(map(plain, names))
-    for pattern in (*_WEIGHTS, _LIKELY_WEIGHTS):
+    for pattern, sure in _WEIGHTS.items():
         if len(found := [n for n, name in enumerate(plains) if re.fullmatch(pattern, name)]) == 1:
-            return found[0], pattern != _LIKELY_WEIGHTS
+            return found[0], sure
     return None
 
 

@@ -39,6 +39,7 @@ class _Reader:
         self.undirected: list[bool] = []
         self.keys: dict[str, dict[str, str]] = {"node": {}, "edge": {}}  # The attributes' names.
         self.values: dict[tuple[str, str], dict[int, str]] = {}  # By owner and name.
+        self.timed: set[str] = set()  # The attributes of edges that change over time.
         self.defaults: dict[str, str] = {}
         self.owner, self.number = "graph", 0  # The node or edge that is being read.
         self.key, self.scope = "", ""  # The attribute that is being declared, and for what.
@@ -69,6 +70,8 @@ class _Reader:
             key = given.get("key") or given.get("for") or given.get("id", "")
             name = self.keys[self.owner].get(key, key)
             if "value" in given:
+                if self.owner == "edge" and given.keys() & {"start", "end", "timestamp"}:
+                    self.timed.add(name)
                 self._place(name)[self.number] = given["value"]
             elif self.owner == "edge" or name in _NAMES:
                 self._keep_text(self._place(name), self.number)
@@ -117,6 +120,8 @@ class _Reader:
             given, default = self.values.get(("edge", name), {}), self.defaults.get(name)
             weights = Weights.of([given.get(n, default) for n in range(len(self.undirected))])
             weights = weights._replace(sure=found[1])
+            if name in self.timed:
+                weights = Weights(problem="the weights change over time: export one for each edge")
         names = next((self.values[key] for n in _NAMES if (key := ("node", n)) in self.values), {})
         # An edge may name a node that is not declared.
         ids = pa.array([*self.nodes, *self.ends], pa.large_string()).dictionary_encode()

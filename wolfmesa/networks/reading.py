@@ -46,7 +46,16 @@ def read_network(source: Any, columns: Iterable[int | str] | None = None) -> Use
             raise BadInput(f"{source} is already read: give columns with its file")
         return source
     if isinstance(source, dict) and source.keys() >= {"source", "sha256"}:
-        network = read_network(source["source"], given or source.get("columns"))
+        try:
+            network = read_network(source["source"], given or source.get("columns"))
+        except BadInput as error:
+            # 0.1.0 took the first two columns unasked, and the digest shows whether these are they.
+            if given or "content" in source:
+                raise
+            try:
+                network = read_network(source["source"], (1, 2))
+            except BadInput:
+                raise error from None
         if network.digest != source["sha256"] or (
             "content" in source and network.content_digest != source["content"]
         ):

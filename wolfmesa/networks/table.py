@@ -39,7 +39,7 @@ def read_table(rows: Rows, commented: list[str], given: Columns | None) -> Links
     one, other = (columns[n] for n in ends)
     links = _nodes(body, one, other, named=bool(named), case_matters=bool(given))
     if not head:
-        _check_first_row(body, links)
+        _check_first_row(body, links, indexed=0 not in ends and columns[0].rising)
 
     if len(columns) > 2 and (not named or given):
         names = (repr(columns[n].heading) if columns[n].heading else n + 1 for n in ends)
@@ -192,14 +192,15 @@ def _nodes(body: Rows, one: Column, other: Column, named: bool, case_matters: bo
     return Links(labels, source, target)
 
 
-def _check_first_row(body: Rows, links: Links) -> None:
+def _check_first_row(body: Rows, links: Links, indexed: bool) -> None:
     """Under no header, a first row may be one if its names appear nowhere else."""
     ends = links.source[0], links.target[0]
     names = [links.labels[node].as_py() for node in ends]
     recurs = [node in links.source[1:] or node in links.target[1:] for node in ends]
     row = list(map(normalised, body[0]))
     if row == [str(n) for n in range(len(row))]:  # pandas numbers its columns.
-        doubtful = not any(recurs) or (not recurs[0] and names[0] == "0" and body.separator in ",;")
+        alone = not recurs[0] if names[0] == "0" else not indexed
+        doubtful = not (any(recurs) or indexed) or (alone and body.separator in ",;")
         advice = "delete it if it is a header"
     else:
         words = all(map(headings.kind_of_node, names))
