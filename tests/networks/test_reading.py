@@ -352,7 +352,7 @@ def test_the_digest_that_stored_results_hang_on():
 
 
 def test_a_description_from_before_columns_still_finds_its_network(tmp_path):
-    stored = read(tmp_path, "0,1,2\n1,2,3\n2,3,1\n3,1,4\n4,1,1\n", columns=(1, 2)).description
+    stored = read(tmp_path, "0 1 2\n1 2 3\n2 3 1\n3 1 4\n4 1 1\n", columns=(1, 2)).description
     with pytest.raises(BadInput, match="which columns"):
         read_network(stored["source"])
     assert read_network({key: stored[key] for key in ("source", "sha256")}).n == 5
