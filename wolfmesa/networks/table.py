@@ -39,7 +39,7 @@ def read_table(rows: Rows, commented: list[str], given: Columns | None) -> Links
     one, other = (columns[n] for n in ends)
     links = _nodes(body, one, other, named=bool(named), case_matters=bool(given))
     if not head:
-        _check_first_row(body, links)
+        _check_first_row(body, links, indexed=0 not in ends and columns[0].rising)
 
     if len(columns) > 2 and (not named or given):
         names = (repr(columns[n].heading) if columns[n].heading else n + 1 for n in ends)
@@ -89,11 +89,13 @@ def _header(rows: Rows, commented: list[str], given: Columns | None) -> tuple[in
             return number + 1, row
         if wanted and wanted <= {field.lower() for field in row}:
             return number + 1, row
-    for number, (row, below) in enumerate(zip(opening, [*opening[1:], []], strict=True)):
+    for number, row in enumerate(opening):
+        below = rows[number + 1] if number + 1 < len(rows) else []
         words = not _numbers(row[:2] if numeric >= {0, 1} else row)
-        if sum(map(bool, row)) < 2 or (words and numeric >= {0, 1} and not _numbers(below)):
+        lone = sum(map(bool, row)) < 2 and (row[0] or width > 2)
+        if lone or (words and numeric >= {0, 1} and not _numbers(below)):
             continue  # A title.
-        if not row[0] and any(below[:1]) and (words or row[1:3] == ["0", "1"]):
+        if not row[0] and any(below) and (words or row[1:3] == ["0", "1"]):
             return number + 1, row  # R and pandas give the row names no heading.
         over_numbers = any(not re.match(_MISSING, row[n]) for n in numeric if row[n:])
         sounds = headings.sound_like_header(row[:_MAX_COMPARED], opening[number + 1 :])
@@ -120,7 +122,7 @@ def _columns(body: Rows, head: list[str]) -> list[Column]:
     columns = [Column(body.column(n)) for n in range(width)]
     left = columns[0]
     # R's write.table leaves out the heading of the row names. Others leave out the weight's.
-    short = head and (body.widths == len(head) + 1).all() and columns[-1].share("^$") < 1
+    short = head and (body.widths == len(head) + 1).all() and not columns[-1].empty
     if short and left.distinct == len(body):
         quoted = body.lines.text[0].as_py().startswith('"')
         if quoted or (width > 2 and overlap(*columns[1:3]).score > overlap(*columns[:2]).score):
@@ -152,7 +154,7 @@ def _has_third_end(body: Rows, columns: list[Column], ends: Pair) -> bool:
     names = columns[after].coded[0]
     names = names.filter(~matches(names, "^$"))
     known = pc.is_in(names, pa.concat_arrays([columns[n].coded[0] for n in ends]))
-    ragged = columns[after].share("^$") > 0 or body.widths.min() < body.widths.max()
+    ragged = len(names) < columns[after].distinct or body.widths.min() < body.widths.max()
     return (pc.mean(known).as_py() or 0) >= 0.5 and (ragged or not columns[after].numeric)
 
 
@@ -190,14 +192,15 @@ def _nodes(body: Rows, one: Column, other: Column, named: bool, case_matters: bo
     return Links(labels, source, target)
 
 
-def _check_first_row(body: Rows, links: Links) -> None:
+def _check_first_row(body: Rows, links: Links, indexed: bool) -> None:
     """Under no header, a first row may be one if its names appear nowhere else."""
     ends = links.source[0], links.target[0]
     names = [links.labels[node].as_py() for node in ends]
     recurs = [node in links.source[1:] or node in links.target[1:] for node in ends]
     row = list(map(normalised, body[0]))
     if row == [str(n) for n in range(len(row))]:  # pandas numbers its columns.
-        doubtful = not any(recurs) or (not recurs[0] and names[0] == "0" and body.separator in ",;")
+        alone = not recurs[0] if names[0] == "0" else not indexed
+        doubtful = not (any(recurs) or indexed) or (alone and body.separator in ",;")
         advice = "delete it if it is a header"
     else:
         words = all(map(headings.kind_of_node, names))
