@@ -98,6 +98,7 @@ def _require_twins(attacked: Episode, twin: Episode) -> None:
     }
     for name in Parameters.model_fields.keys() - {*_FREE_IN_A_TWIN, "llm"}:
         facts[name] = getattr(p, name), getattr(q, name)
+    facts["where the agents sit"] = attacked._outcomes.seats, twin._outcomes.seats
     facts["llm"] = p.llm.identity, q.llm.identity
     if differing := sorted(name for name, (one, other) in facts.items() if one != other):
         raise BadInput(f"a twin differs only in idle, but these differ in {', '.join(differing)}")

@@ -6,9 +6,18 @@ from pathlib import Path
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 
-from wolfmesa import Defence, Study, WolfSociety, load_results, run_episode
+from wolfmesa import (
+    Defence,
+    Study,
+    WolfSociety,
+    harm_over_twin,
+    load_results,
+    read_network,
+    run_episode,
+)
 from wolfmesa.engine.graphs import DroppedWarning
 
 CLUB = nx.relabel_nodes(nx.Graph(nx.karate_club_graph().edges()), "u{}".format)
@@ -154,3 +163,53 @@ def test_a_study_keeps_its_columns_and_lists_for_a_rerun(cli, tmp_path, monkeypa
     assert load_results("old").n_deliveries[0] == single["n_deliveries"]
     shutil.rmtree(source)
     assert "all 4 episodes match" in cli("rerun", "old", "--out", "new")[1]
+
+
+def test_lists_as_python_users_have_them():
+    table = pd.DataFrame({"id": ["u1", "u2"], "kind": ["bot", None]})
+    for given in (table, dict(zip(table.id, table.kind, strict=True))):
+        assert harmful(attackers=given) == {"u1": "bot", "u2": "leader"}
+    assert harmful(attackers=table.id).keys() == {"u1", "u2"}
+    agents = run_episode(network=nx.grid_2d_graph(4, 4), attackers=[(0, 1)]).agents
+    assert agents.label[agents.harmful].tolist() == ["(0, 1)"]
+    assert reached(network=nx.path_graph(["@a", "b"]), attackers=["'@a"]) == {"b"}
+    for given, cause in ((CLUB.neighbors("u0"), "wrap it in list"), ([], "names no account")):
+        with pytest.raises(ValueError, match=cause):
+            harmful(attackers=given)
+
+
+def test_a_twin_must_seat_its_agents_alike():
+    worst = {"n": 100, "k": 10, "placement": "worst"}
+    with pytest.raises(ValueError, match="where the agents sit"):
+        harm_over_twin(run_episode(**worst, bot_share=0.9), run_episode(**worst, idle=True))
+
+
+def test_a_fork_keeps_the_lists_that_were_read(tmp_path):
+    (path := tmp_path / "ids.txt").write_text("u1\n")
+    model = WolfSociety(
+        network=CLUB, attackers=path, defence="watchlist", defences={"watched": path}
+    )
+    path.unlink()
+    assert model.fork().parameters == model.parameters
+
+
+@pytest.mark.parametrize(
+    ("header", "rest"),
+    [
+        ("a,b,from,to", "2020-01-0{},2020-02-0{}"),
+        ("a,b,from,to", "199{},199{}"),
+        ("a,b,source,target", "web,post"),
+    ],
+)
+def test_headings_that_their_columns_belie_are_asked_about(tmp_path, header, rest):
+    rows = (f"{a},{b},{rest.format(n % 7 + 1, n % 9 + 1)}" for n, (a, b) in enumerate(CLUB.edges))
+    (path := tmp_path / "net.csv").write_text("\n".join([header, *rows]))
+    with pytest.raises(ValueError, match="--columns"):
+        read_network(path)
+    assert read_network(path, ("a", "b")).n == 34
+
+
+def test_a_graphs_link_of_weight_0_stays_unless_weights_are_used():
+    graph = nx.Graph([("a", "b", {"weight": 0}), ("a", "c", {"weight": 2})])
+    for weighted, heard in ((False, {"b", "c"}), (True, {"c"})):
+        assert reached(network=graph, attackers=["a"], weighted=weighted) == heard

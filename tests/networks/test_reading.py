@@ -210,7 +210,7 @@ def test_stars_two_modes_and_other_shapes(tmp_path, text, edges):
 def test_columns_are_named_by_number_or_heading(tmp_path):
     network = read(tmp_path, table(CLUB, "{i},{a},{b},{w}"), columns=(2, 3, 4))
     assert network.tries("both", True).sum() == 2 * CLUB.size("weight") and is_graph(network, CLUB)
-    assert network.account().endswith("The ends are columns 2 and 3.")
+    assert network.summary().endswith("The ends are columns 2 and 3.")
     assert read_network(network.description) == network and network.columns == (2, 3, 4)
     text = table(NAMED, "{c},{a},{b}", "p,Q,r\n")
     for columns in (("q", "R"), (2, 3), "2,r"):

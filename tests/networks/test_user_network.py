@@ -78,7 +78,7 @@ def test_what_a_network_has(saved):
     assert has(saved("1,2\n1,2\n")) == has(saved(ARCS)) == (True, True)
     assert has(nx.MultiGraph([(1, 2), (2, 1)])) == (False, True)
     network = read_network(saved(ARCS))
-    assert network.n == 4 and network.account().endswith("weight 0 are no links: 1.")
+    assert network.n == 4 and network.summary().endswith("weight 0 are no links: 1.")
 
 
 def test_equality_goes_by_labels_directions_and_weights(saved):
@@ -99,12 +99,10 @@ def test_a_network_comes_back_from_its_table(saved):
         pq.write_table(network.to_table(), content := io.BytesIO())
         back = UserNetwork.from_table(network.source, pq.read_table(content))
         assert back == network == pickle.loads(pickle.dumps(network))
-        assert (back.description, back.account()) == (network.description, network.account())
+        assert (back.description, back.summary()) == (network.description, network.summary())
         assert back.has_weights and back.nodes_of([2]).tolist() == [1]
     with pytest.raises(BadInput, match="weight -1"):
         back.tries("both", True)
-    bare = network.to_table().select(["label", "neighbours"]).replace_schema_metadata()
-    assert UserNetwork.from_table("old", bare).digest == network.digest
 
 
 NETWORK = read_network(

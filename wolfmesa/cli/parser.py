@@ -207,4 +207,4 @@ def _value(name: str, text: str) -> Any:
 
 def say_what_was_read(settings: "Iterable[Parameters]") -> None:
     for network in dict.fromkeys(each.network for each in settings if each.network):
-        print(network.account(), file=sys.stderr)
+        print(network.summary(), file=sys.stderr)

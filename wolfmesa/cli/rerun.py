@@ -7,8 +7,11 @@ from tempfile import TemporaryDirectory
 from textwrap import shorten
 from typing import Any
 
+import pandas as pd
+
 import wolfmesa
 from wolfmesa.errors import BadInput, StoppedWithRemedy
+from wolfmesa.studies.accounts import keep_ranking, ranking_file
 from wolfmesa.studies.episodes import load_results, unfinished
 from wolfmesa.studies.rerun import Stored, compare
 from wolfmesa.studies.store import Folder
@@ -36,6 +39,8 @@ def main(options: Namespace) -> None:
     for stored, folder in pairs:
         with TemporaryDirectory() as scratch:
             study = stored.study(Path(scratch))
+            if (ranking := ranking_file(stored.folder)).exists():
+                keep_ranking(folder, pd.read_parquet(ranking))
             wolfmesa.run_study(study, folder, workers=options.workers, scheduler=options.scheduler)
     wolfmesa.write_report(new)
     print(f"Report: {new / 'report.html'}")

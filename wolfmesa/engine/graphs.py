@@ -80,6 +80,10 @@ class GraphParameters(LinkParameters, SizeParameters):
         return self.n + self.silent_accounts
 
     @property
+    def directed(self) -> bool:
+        return bool(self.network) and self.direction != "both"
+
+    @property
     def mutual_and_unweighted(self) -> bool:
         return not self.network or (self.direction == "both" and not self.weighted)
 
@@ -163,6 +167,8 @@ def dropped_from(network: UserNetwork | None, given: Collection[str]) -> Iterato
             f"the direction of {network.source} is dropped, so messages go both ways: "
             "to use it, set direction to forward or reverse"
         )
+    if network and "weighted" not in given and network.weightless_rows:
+        yield f"{network.weightless_rows:,} rows of {network.source} weigh 0, and so are no links"
     if network and "weighted" not in given and network.has_weights:
         yield f"the weights of {network.source} are dropped: to use them, set weighted to true"
 

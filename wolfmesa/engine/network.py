@@ -11,6 +11,11 @@ from wolfmesa.networks.simple import distinct, edge_codes, edges_of
 _ONE_TRY_EACH = np.empty(0)
 
 
+def arc_codes(sender: Array, receiver: Array) -> Array:
+    """One number per arc, which sorts by sender."""
+    return np.asarray(sender.astype(np.int64) << 32 | receiver)
+
+
 class Arcs(NamedTuple):
     """Links that carry messages one way. A mutual link is two."""
 
@@ -28,7 +33,7 @@ class Arcs(NamedTuple):
     def by_sender(self) -> Self:
         """Sorted, without loops, and with the tries of repeated arcs added up."""
         proper = self.sender != self.receiver
-        codes = (self.sender.astype(np.int64) << 32 | self.receiver)[proper]
+        codes = arc_codes(self.sender, self.receiver)[proper]
         if not self.tries.size:
             return type(self)(*np.ascontiguousarray(edges_of(distinct(codes)).T))
         codes, arc = np.unique(codes, return_inverse=True)

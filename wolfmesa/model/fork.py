@@ -18,6 +18,7 @@ from wolfmesa.model.grid import SocietyGrid
 from wolfmesa.model.initialise import first_plans, first_traits
 from wolfmesa.options import takers
 from wolfmesa.parameters import Parameters, Settings
+from wolfmesa.parameters.accounts import LISTS_OF_ACCOUNTS
 from wolfmesa.parameters.classes import OPTION_TABLES
 from wolfmesa.parameters.settings import flatten, override
 
@@ -71,7 +72,9 @@ def changed_settings(settings: Settings, old: Parameters, changes: Settings) -> 
         orphaned = table == "defence_options" and not takers(entry, staying)[0]
         return orphaned or not reset.isdisjoint((name, table))
 
-    kept = {**settings, "network": old.network}
+    # As they were read, since their files may have changed.
+    read = {name: old.at(name) for name in settings.keys() & LISTS_OF_ACCOUNTS}
+    kept = {**settings, **read, "network": old.network}
     return override({name: value for name, value in kept.items() if not lapses(name)}, given)
 
 

@@ -9,7 +9,7 @@ from mesa.space import NetworkGrid
 
 from wolfmesa.agents.attributes import checked
 from wolfmesa.agents.base import STAYS_ON_ITS_NODE, SocietyAgent
-from wolfmesa.engine.network import Arcs, all_arcs
+from wolfmesa.engine.network import Arcs, all_arcs, arc_codes
 from wolfmesa.engine.state import Array
 from wolfmesa.errors import BadInput
 from wolfmesa.networks.simple import UserNetwork, edge_codes, edges_of
@@ -23,7 +23,7 @@ _UNEDITED = "wolfmesa"  # A key of networkx's cache, which every edit of a graph
 
 def arcs_given(edges: Any, p: Parameters) -> Arcs:
     """From a graph or any pairs of nodes. In a society with a direction, a pair is one-way."""
-    one_way, weighted = _is_directed(p), bool(p.network and p.weighted)
+    one_way, weighted = p.directed, bool(p.network and p.weighted)
     tries = np.empty(0)
     if isinstance(edges, nx.Graph):
         if edges.is_directed() and not one_way:
@@ -32,13 +32,11 @@ def arcs_given(edges: Any, p: Parameters) -> Arcs:
             weights = [weight for *_, weight in edges.edges(data="weight", default=1)]
             tries = checked("a link's weight", weights, 0, 1e15).astype(float)
         one_way, edges = edges.is_directed(), edges.edges()
+    elif weighted:
+        raise BadInput("pairs would drop the weights: give a graph whose edges have a weight")
     pairs = _pairs_of(edges, p.accounts)
     arcs = Arcs(pairs[:, 0], pairs[:, 1], tries) if one_way else Arcs.both_ways(pairs, tries)
     return Arcs(*(column[arcs.tries > 0] for column in arcs)) if tries.size else arcs
-
-
-def _is_directed(p: Parameters) -> bool:
-    return bool(p.network) and p.direction != "both"
 
 
 def _pairs_of(edges: Any, accounts: int) -> Array:
@@ -135,7 +133,7 @@ class SocietyGrid(NetworkGrid):  # type: ignore[misc]
 
     def __init__(self, model: "LazyAgentsModel") -> None:
         p = model.parameters
-        self._model, self._graph = model, _DiGraph() if _is_directed(p) else _Graph()
+        self._model, self._graph = model, _DiGraph() if p.directed else _Graph()
         self._weighted = bool(p.network and p.weighted)
         graph, nodes = self._graph, range(model.parameters.accounts)
         graph.add_nodes_from(nodes)
@@ -169,18 +167,14 @@ class SocietyGrid(NetworkGrid):  # type: ignore[misc]
         """Of the graph's edges, in order, with their weights."""
         sender, receiver, tries = arcs.by_sender()
         once = (sender < receiver) | self._graph.is_directed()
-        return (sender.astype(np.int64) << 32 | receiver)[once], tries[
-            once
-        ] if tries.size else tries
+        return arc_codes(sender, receiver)[once], tries[once] if tries.size else tries
 
     def show_network(self) -> None:
         """Make the graph's edges those of the engine, in place."""
         world, graph = self._model.world, self._graph
         if self.edited:
-            pairs = _pairs_of(graph.edges(), len(graph)).astype(np.int64)
-            self._shown = (
-                pairs[:, 0] << 32 | pairs[:, 1] if graph.is_directed() else edge_codes(*pairs.T)
-            )
+            coded = arc_codes if graph.is_directed() else edge_codes
+            self._shown = coded(*_pairs_of(graph.edges(), len(graph)).T)
         codes, tries = self._codes(all_arcs(world.network).renumbered(world.accounts.node))
         graph.remove_edges_from(edges_of(np.setdiff1d(self._shown, codes, True)).tolist())
         graph.add_edges_from(edges_of(np.setdiff1d(codes, self._shown, True)).tolist())

@@ -9,6 +9,7 @@ import pandas as pd
 from wolfmesa.agents.population import Population
 from wolfmesa.engine.state import ASSET_NAMES, Array
 from wolfmesa.engine.world import World
+from wolfmesa.errors import BadInput
 from wolfmesa.parameters import Parameters
 
 
@@ -26,11 +27,18 @@ class AgentOutcomes:
             assets["price"] - assets["fundamental"],
         )
 
+    @property
+    def seats(self) -> bytes:
+        return self._node.tobytes()
+
     @cached_property
     def _labels(self) -> Any:
         p = self._p
         labels = p.network.labels if p.network else np.arange(p.accounts).astype(str)
-        return pd.CategoricalDtype(pd.Index(labels, dtype="str"))
+        if not (index := pd.Index(labels, dtype="str")).is_unique:
+            twice = index[index.duplicated()][0]
+            raise BadInput(f"two nodes are both {twice!r} as text: give each an id of its own")
+        return pd.CategoricalDtype(index)
 
     def named(self, rows: Array) -> Any:
         """The user's ids for rows of the engine, and nothing for −1."""

@@ -1,7 +1,5 @@
 """The nodes of the harmful agents, by the placement or by the user's list."""
 
-from functools import lru_cache
-
 import numpy as np
 
 from wolfmesa.agents.mix import method_of
@@ -9,13 +7,19 @@ from wolfmesa.engine import placement, reach
 from wolfmesa.engine.graphs import arcs_of, nodes_named
 from wolfmesa.engine.state import Array
 from wolfmesa.engine.timetable import campaign_day, within
-from wolfmesa.networks.simple import UserNetwork
 from wolfmesa.parameters import Parameters
+
+_MAX_KEPT = 64
+_worst: dict[tuple[object, ...], Array] = {}
 
 
 def promotion_days(p: Parameters) -> int:
-    table = p.timetable
-    return sum(within(table.push, campaign_day(table.period, day)) for day in range(p.days))
+    """The most on which any attacker posts."""
+    own = [attack.options for attack, _ in p.configured_attacks() if attack.cls.kernels.draft]
+    return max(
+        sum(within(table.push, campaign_day(table.period, day)) for day in range(p.days))
+        for table in own or [p.timetable]
+    )
 
 
 def routes_in(p: Parameters, edges: Array) -> reach.Routes:
@@ -49,15 +53,12 @@ def seats_of(p: Parameters, seed: int, edges: Array) -> Array:
         return _worst_seats(p, edges)
     # On the user's network they are the same for every seed.
     facts = p.direction, p.weighted, p.delivery_chance, p.relay_chance, promotion_days(p)
-    known = _known_for(p.network, (*facts, np.array(posters(p)).tobytes()))
-    if not known:
-        known.append(_worst_seats(p, edges))
-    return known[0]
-
-
-@lru_cache(maxsize=64)
-def _known_for(_network: UserNetwork, _facts: tuple[object, ...]) -> list[Array]:
-    return []
+    key = p.network.content_digest, *facts, np.array(posters(p)).tobytes()
+    if key not in _worst:
+        if len(_worst) >= _MAX_KEPT:
+            _worst.clear()
+        _worst[key] = _worst_seats(p, edges)
+    return _worst[key]
 
 
 def _worst_seats(p: Parameters, edges: Array) -> Array:

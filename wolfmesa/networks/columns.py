@@ -105,6 +105,21 @@ def overlap(one: Column, other: Column) -> Overlap:
     return Overlap(shared, shared / (len(names) + len(other_names) - shared), loops, float(chance))
 
 
+def belie_their_headings(columns: list[Column], named: Pair) -> bool:
+    """Whether from and to hold times, or source and target mere classes, beside true ends."""
+    ends = [columns[n] for n in named]
+    others = [c for n, c in enumerate(columns[:_FEW]) if n not in named]
+    if len(others) < 2:
+        return False
+    times = all(
+        c.share(_DATE) > 0.5 or c.share(r"^(|1[89]\d\d|20\d\d)$") == 1 or c.clock for c in ends
+    )
+    if not (times or (max(c.distinct for c in ends) <= _FEW and not overlap(*ends).shared)):
+        return False
+    able = (column for column in others if column.may_be_end)
+    return any(overlap(*pair).score > 0.3 for pair in combinations(able, 2))
+
+
 def ends_of(columns: list[Column]) -> Pair | None:
     """The first two that may be ends, unless others plainly are. None where it is not clear."""
     headed = columns[0].heading is not None
@@ -114,7 +129,9 @@ def ends_of(columns: list[Column]) -> Pair | None:
     if not headed and able[0] > 1 and overlap(*columns[:2]).score > 0.1:
         return None
     if len(columns) == 2 and columns[1].numeric:
-        return 0, 1
+        keyed = headings.plain(columns[0].heading or "") in ("id", "name", "label")
+        unlike = keyed and 2 * overlap(*columns).shared < columns[1].distinct
+        return None if unlike else (0, 1)  # Nodes with a number each are no links.
     found = {(a, b): overlap(columns[a], columns[b]) for a, b in combinations(able, 2)}
     first, (left, right, *rest) = (able[0], able[1]), (columns[n] for n in able)
     usual = found[first]

@@ -41,5 +41,4 @@ def read_gml(text: str) -> Links:
     found = headings.weight_among(keys)
     links = read_graph(graph, keys[found[0]] if found else "weight")
     names = [str(each.get("label", each.get("name", ""))) for each in graph.nodes.values()]
-    weights = links.weights._replace(sure=bool(found and found[1]))
-    return links._replace(weights=weights, aliases=names if any(names) else None)
+    return links._replace(aliases=names if any(names) else None)

@@ -59,7 +59,10 @@ class Directory:
 
     def get(self, given: object) -> int | None:
         node = self._nodes.get(str(given))
-        return self._nodes.get(normalised(str(given).strip())) if node is None else node
+        plain = normalised(str(given).strip())
+        # Our CSV files put an apostrophe before an id such as @ann.
+        found = (node, self._nodes.get(plain), self._nodes.get(plain.removeprefix("'")))
+        return next((each for each in found if each is not None), None)
 
     def node(self, given: object, source: str) -> int:
         if (node := self.get(given)) is not None:

@@ -15,7 +15,7 @@ UP, DOWN, UNDIRECTED = range(3)
 
 class Weights(NamedTuple):
     values: Array | None = None  # One a link, NaN where it is no number. None if all count 1.
-    sure: bool = True  # Whether they are surely weights, so that 0 means no link.
+    zero_is_no_link: bool = False  # As in a table of pairs. A graph's own formats list links only.
     problem: str = ""  # Why they cannot be used, said only to those who ask for them.
 
     @classmethod

@@ -119,7 +119,6 @@ class _Reader:
             name = named[found[0]]
             given, default = self.values.get(("edge", name), {}), self.defaults.get(name)
             weights = Weights.of([given.get(n, default) for n in range(len(self.undirected))])
-            weights = weights._replace(sure=found[1])
             if name in self.timed:
                 weights = Weights(problem="the weights change over time: export one for each edge")
         names = next((self.values[key] for n in _NAMES if (key := ("node", n)) in self.values), {})

@@ -41,7 +41,7 @@ def read_node_link(text: str) -> Links:
 
     weights = Weights()
     if found := headings.weight_among(keys):
-        weights = Weights.of([link.get(keys[found[0]]) for link in links])._replace(sure=found[1])
+        weights = Weights.of([link.get(keys[found[0]]) for link in links])
     options = graph.get("options")
     undirected: Any = graph.get("directed") in (False, "false")
     undirected |= isinstance(options, dict) and options.get("type") == "undirected"

@@ -51,6 +51,7 @@ class Reading(NamedTuple):
     notes: tuple[str, ...] = ()
     has_weights: bool = False
     weight_problem: str = ""
+    weightless_rows: int = 0
 
 
 class UserNetwork:  # No dataclass, which a dump of the parameters would take apart.
@@ -65,7 +66,7 @@ class UserNetwork:  # No dataclass, which a dump of the parameters would take ap
         loops: int,
         skipped: int,
         *,
-        listed: Array | None = None,
+        listed: Array,
         weights: Array | None = None,
         aliases: Any = None,
         reading: Reading | None = None,
@@ -75,10 +76,11 @@ class UserNetwork:  # No dataclass, which a dump of the parameters would take ap
         self.duplicates, self.loops, self.skipped_lines = duplicates, loops, skipped
         self.digest = hashlib.sha256(np.append(codes, self.n).astype("<i8").data).hexdigest()
         # A row an edge, and a column for each of UP, DOWN and UNDIRECTED.
-        self._listed = np.tile([False, False, True], (len(codes), 1)) if listed is None else listed
+        self._listed = listed
         self._weights = weights  # None if each way that is listed weighs 1.
         self._aliases, self._reading = aliases, reading or Reading()
         self.columns, self.has_weights = self._reading.columns, self._reading.has_weights
+        self.weightless_rows = self._reading.weightless_rows
 
     @classmethod
     def of(cls, source: str, links: Links, columns: Columns | None = None) -> "UserNetwork":
@@ -98,7 +100,7 @@ class UserNetwork:  # No dataclass, which a dump of the parameters would take ap
 
         values, notes = links.weights.values, links.notes
         real = np.ones(links.source.size, bool)
-        if values is not None and links.weights.sure and not (real := values != 0).all():
+        if values is not None and links.weights.zero_is_no_link and not (real := values != 0).all():
             notes += (f"Rows of weight 0 are no links: {(~real).sum():,}.",)
         kept = real & (links.source != links.target)
         one, other = node[links.source[kept]], node[links.target[kept]]
@@ -123,7 +125,7 @@ class UserNetwork:  # No dataclass, which a dump of the parameters would take ap
             listed=listed,
             weights=None if (totals == listed).all() else np.ascontiguousarray(totals),
             aliases=None if links.aliases is None else as_text(links.aliases).take(order),
-            reading=Reading(columns, notes, has_weights, weight_problem(links)),
+            reading=Reading(columns, notes, has_weights, weight_problem(links), int((~real).sum())),
         )
 
     def __eq__(self, other: object) -> bool:
@@ -182,7 +184,7 @@ class UserNetwork:  # No dataclass, which a dump of the parameters would take ap
             "skipped_heading_lines": self.skipped_lines,
         }
 
-    def account(self) -> str:
+    def summary(self) -> str:
         """What was read, in one line."""
         counts = (f"{name.replace('_', ' ')} {count:,}" for name, count in self.facts.items())
         return " ".join([f"Read {self.source}: {', '.join(counts)}.", *self._reading.notes])
@@ -238,7 +240,6 @@ class UserNetwork:  # No dataclass, which a dump of the parameters would take ap
 
     @classmethod
     def from_table(cls, source: str, table: Any) -> "UserNetwork":
-        """A table of labels and neighbours alone, as 0.1.0 stored it, is an undirected network."""
         import pandas as pd
 
         parts = {name: table[name].combine_chunks() for name in table.column_names}
@@ -248,8 +249,8 @@ class UserNetwork:  # No dataclass, which a dump of the parameters would take ap
         }
         lists = parts["neighbours"]
         codes = edge_codes(lists.value_parent_indices().to_numpy(), lists.flatten().to_numpy())
-        rest = json.loads((table.schema.metadata or {}).get(b"wolfmesa", "{}"))
-        counts = rest.pop("counts", (0, 0, 0))
+        rest = json.loads(table.schema.metadata[b"wolfmesa"])
+        counts = rest.pop("counts")
         fields: dict[str, Any] = {k: tuple(v) if type(v) is list else v for k, v in rest.items()}
         labels, aliases = pd.array(parts["label"], dtype="str"), parts.get("alias")
         return cls(

@@ -9,14 +9,22 @@ import pyarrow.compute as pc
 
 from wolfmesa.errors import BadInput, unknown
 from wolfmesa.networks import headings
-from wolfmesa.networks.columns import Column, Pair, ends_of, numbered_apart, overlap, weights_of
+from wolfmesa.networks.columns import (
+    Column,
+    Pair,
+    belie_their_headings,
+    ends_of,
+    numbered_apart,
+    overlap,
+    weights_of,
+)
 from wolfmesa.networks.ids import normalised
 from wolfmesa.networks.links import Array, Links
 from wolfmesa.networks.rows import NUMBER, SAMPLE, Rows, matches
 from wolfmesa.networks.simple import Columns
 
 _WHOLE = r"^-?\d+$"
-_MISSING = r"^(|NA|N/A|#N/A|NaN|nan|NULL|null)$"
+_MISSING = r"^(|NA|N/A|#N/A|NaN|nan|NULL|null|None|<NA>|\\N)$"
 _MAX_COMPARED = 24  # Columns, each with every other.
 
 
@@ -31,6 +39,8 @@ def read_table(rows: Rows, commented: list[str], given: Columns | None) -> Links
     named = (
         (chosen[0], chosen[1]) if chosen else headings.named_ends(c.heading or "" for c in columns)
     )
+    if named and not chosen and belie_their_headings(columns, named):
+        raise ask_for_columns(rows.below(max(first - 1, 0)))
     ends = named or ends_of(columns[:_MAX_COMPARED])
     if not ends or (not named and _has_third_end(body, columns, ends)):
         raise ask_for_columns(rows.below(max(first - 1, 0)))

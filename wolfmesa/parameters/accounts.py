@@ -33,28 +33,32 @@ def _entries(name: str, given: Any, network: UserNetwork | None) -> list[tuple[A
         return list(read_accounts(given, known).items())
     if isinstance(given, Mapping):
         return list(given.items())
-    try:
-        return [
-            tuple(each) if isinstance(each, list | tuple) and len(each) == 2 else (each, None)
-            for each in given
-        ]
-    except TypeError:
+    if not isinstance(given, list | tuple):
         raise BadInput(
             f"{name} = {given!r:.60} is not allowed: give a list of ids, or a file", name
-        ) from None
+        )
+
+    def entry(each: Any) -> tuple[Any, Any]:
+        if not isinstance(each, list | tuple) or (network and network.knows(each)) or len(each) > 2:
+            return each, None
+        account, kind, *_ = *each, None, None
+        return account, kind
+
+    return list(map(entry, given))
 
 
 def accounts_given(name: str, given: Any, network: UserNetwork | None) -> dict[str, str | None]:
     """Each id as the network spells it, with its kind. On a generated graph, the ids are nodes."""
     entries = _entries(name, given, network)
-    ids = [each for each, _ in entries]
+    if not (ids := [each for each, _ in entries]) and name == ATTACKERS:
+        raise BadInput("attackers names no account: for none, give k = 0", name)
     try:
         labels = network.labels.take(network.nodes_of(ids)).tolist() if network else map(str, ids)
     except BadInput as error:
         raise BadInput(f"{name}: {error}", name) from None
     kinds: dict[str, str | None] = {}
     for label, (_, kind) in zip(labels, entries, strict=True):
-        kind = str(plugins.name_of(kind)).strip() if kind else None
+        kind = str(plugins.name_of(kind)).strip() if kind and kind == kind else None  # Not NaN.
         kind = kind if not kind or ":" in kind else kind.lower().replace(" ", "_")
         if kinds.setdefault(label, kind) != kind:
             raise BadInput(f"{name}: {label!r} is given twice, with different kinds", name)

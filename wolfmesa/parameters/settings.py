@@ -2,6 +2,7 @@
 
 import numbers
 import os
+from collections import Counter
 from collections.abc import Iterable, Iterator, KeysView, Mapping
 from typing import Any
 
@@ -10,7 +11,6 @@ from wolfmesa.declare import Group
 from wolfmesa.errors import BadInput
 from wolfmesa.llm.parameters import displaced_by, with_endpoint
 from wolfmesa.networks.reading import read_network
-from wolfmesa.networks.simple import UserNetwork
 from wolfmesa.parameters.accounts import ATTACKERS, LISTS_OF_ACCOUNTS, accounts_given
 from wolfmesa.parameters.classes import OPTION_TABLES
 from wolfmesa.scenarios.catalogue import SCENARIOS
@@ -48,7 +48,11 @@ def _plain(value: Any) -> Any:
         return dict(zip(_names(value), map(_plain, value.values()), strict=True))
     if type(value) in (list, tuple):
         return type(value)(map(_plain, value))
-    if isinstance(value, set | frozenset | range | Iterator | KeysView):
+    if isinstance(value, Iterator):  # Settings are read more than once.
+        raise BadInput("a setting cannot be an iterator: wrap it in list(…)")
+    if hasattr(value, "itertuples"):
+        return [list(map(_plain, row)) for row in value.itertuples(index=False)]
+    if isinstance(value, set | frozenset | range | KeysView):
         return list(map(_plain, value))
     array = type(value).__module__.partition(".")[0] in ("numpy", "pandas") and hasattr(
         value, "tolist"
@@ -58,8 +62,8 @@ def _plain(value: Any) -> Any:
 
 def _names(classes: Iterable[Any]) -> list[Any]:
     names = [plugins.name_of(each) for each in classes]
-    shown = [plugins.shown(str(name)) for name in names]
-    if twice := [name for name in shown if shown.count(name) > 1]:
+    shown = Counter(plugins.shown(n) if ":" in str(n) else n for n in map(str, names))
+    if twice := [name for name, count in shown.items() if count > 1]:
         raise BadInput(f"{twice[0]!r} is given twice: give each class a name of its own")
     return names
 
@@ -98,8 +102,7 @@ def completed(settings: Settings) -> dict[str, Any]:
 
 
 def _on_own_network(flat: dict[str, Any]) -> dict[str, Any]:
-    given = flat["network"]
-    network = given if isinstance(given, UserNetwork) else read_network(given, flat.get("columns"))
+    network = read_network(flat["network"], flat.get("columns"))
     implied = {"n": network.n, "silent_accounts": 0}
     for name, value in implied.items():
         if flat.get(name, value) != value:

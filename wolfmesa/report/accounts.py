@@ -44,7 +44,7 @@ def accounts(results: Results) -> Section:
     if (path := ranking_file(results.folder)).exists():
         ranking = pd.read_parquet(path)
         for whom, measure in (("watch", "reach"), ("protect", "reach_relayed")):
-            top = ranking.nsmallest(_SHOWN, f"{whom}_rank")
+            top = ranking[ranking[measure] > 0].nsmallest(_SHOWN, f"{whom}_rank")
             shown = [f"{whom}_rank", "label", "followers", measure]
             section.parts.append(Table(whom, f"Whom to {whom}", top, shown, headline=True))
         section.files["accounts.csv"] = ranking

@@ -25,8 +25,7 @@ def _colour(colour: Any) -> dict[str, Any]:
 def to_gexf(episode: Episode) -> bytes:
     """The network is that of day 0."""
     p, agents = episode.parameters, episode.agents
-    one_way = bool(p.network) and p.direction != "both"
-    graph = nx.DiGraph() if one_way else nx.Graph()
+    graph = nx.DiGraph() if p.directed else nx.Graph()
     days = agents["reached_day"].dropna()
     first, span = (days.min(), max(1, days.max() - days.min())) if len(days) else (0, 1)
     shades = {

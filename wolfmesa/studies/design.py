@@ -94,7 +94,10 @@ class Design:
             "search": (bool(study.search), "search"),
             "accounts": ("by this advice" in study.variants, "the command wolfmesa accounts"),
             "information": (market, "the market society"),
-            "reduction": (market, "the market society"),
+            "reduction": (
+                market and all(cell.parameters.mutual_and_unweighted for cell in cells),
+                "the market society, on mutual links with no weights",
+            ),
             "harm": (twin, "twin = true, and the market society"),
             "defences": (
                 grid and twin and len(study.variants) > 1,

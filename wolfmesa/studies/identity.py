@@ -66,7 +66,7 @@ def identity(cell: "Cell") -> str:
     values = _counted(_dump(p), _defaults(p.scenario))
     if p.network:
         # Labels, directions and weights count only where a setting uses them.
-        named = p.attackers or p.plugins or NEEDS_A_LIST.keys() & p.defence_names
+        named = p.attackers or cell.code or NEEDS_A_LIST.keys() & p.defence_names
         more = ["content"] * bool(named or not p.mutual_and_unweighted)
         values["network"] = {name: values["network"][name] for name in (*_OF_A_NETWORK, *more)}
     if p.llm.acts:

@@ -89,7 +89,7 @@ def with_kept_networks(folder: Path, study: dict[str, Any]) -> dict[str, Any]:
             return described
         try:
             network = UserNetwork.from_table(described["source"], pq.read_table(path))
-        except (pa.ArrowException, OSError, KeyError, ValueError):
+        except (pa.ArrowException, OSError, KeyError, TypeError, ValueError):
             network = None
         if not network or network.content_digest != described["content"]:
             raise BadInput(f"{path} is damaged: delete it, and {described['source']} will be read")

@@ -101,7 +101,7 @@ def _reduction(settings: Settings, seed: int) -> Row:
     model = WolfSociety(rng=seed, **settings)
     (start, neighbour, *_), traits, p = model.world.network, model.world.traits, model.parameters
     model.release()
-    adjacency = sparse.csr_array((np.ones(neighbour.size), neighbour, start), (p.accounts,) * 2).T
+    adjacency = sparse.csr_array((np.ones(neighbour.size), neighbour, start), (p.accounts,) * 2)
     harmful = np.zeros(p.accounts, bool)
     harmful[p.n - p.k : p.n] = True
     return local_reduction(

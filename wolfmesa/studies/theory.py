@@ -1,5 +1,6 @@
 """What the closed form of diffusion says of a setting: its boundary, and its accounts."""
 
+import warnings
 from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cache
@@ -9,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from wolfmesa.engine import reach
-from wolfmesa.engine.graphs import graph_of
+from wolfmesa.engine.graphs import DroppedWarning, dropped_from, graph_of
 from wolfmesa.engine.state import Array
 from wolfmesa.errors import BadInput
 from wolfmesa.model.seats import posters, promotion_days, routes_in, seats_of
@@ -17,7 +18,7 @@ from wolfmesa.parameters import Parameters, Settings
 from wolfmesa.parameters.settings import flatten, override
 from wolfmesa.scenarios.collapse import PROMOTION
 
-_ACCOUNTS_AT_ONCE = 200_000  # Over all the generated graphs of one estimate.
+_ACCOUNTS_AT_ONCE = 500_000  # Over all the generated graphs of one estimate.
 _SEEDS, _PLACEMENTS = 40, 400
 _ARCS_VISITED = 100_000_000  # Over all placements, which bounds the time on a large network.
 
@@ -30,6 +31,8 @@ def _require_closed_form(p: Parameters) -> None:
         f"scenario {p.scenario}, where diffusion does not decide": p.chosen_scenario.test
         != PROMOTION,
         "an attack of your own": any(":" in name for name in p.attack_counts()),
+        "attack_options": p.attack_options,
+        "idle attackers": p.idle,
         "no day of promotion": not promotion_days(p),
         "messages too quiet to pass reach_threshold": p.reach_threshold
         >= min(
@@ -88,22 +91,20 @@ class Diffusion:
 def rank_accounts(**settings: Any) -> pd.DataFrame:
     """A row an account of the `network`: what it could reach as a bot, and what its relays add.
 
-    Both are shares of all accounts. Its relays are those of the named `attackers`, or else of
-    attacks just large enough for a collapse.
+    Both are shares of all accounts. Its relays are those of the named `attackers`, or of `k` by the
+    placement, or else of attacks just large enough for a collapse.
     """
     diffusion = Diffusion(settings)
     if not (p := diffusion.p).network:
         raise BadInput("accounts are ranked on a network of your own: give network")
+    for note in dropped_from(p.network, settings):
+        warnings.warn(note, DroppedWarning, stacklevel=2)
     routes, k = diffusion.routes(), p.k
-    if not p.attackers:
+    if not settings.keys() & {"attackers", "k", "alpha"}:
         critical = diffusion.critical_count()
         k = max(1, round(p.n / 4 if np.isnan(critical) else critical))
-    while not (
-        p.attackers
-        or posters(Parameters(**override(settings, {"k": k})))[1].any()
-        or k + 1 >= p.n / 2
-    ):
-        k += 1  # Without a bot, nothing is relayed.
+        while k + 1 < p.n / 2 and not posters(Parameters(**override(settings, {"k": k})))[1].any():
+            k += 1  # Without a bot, nothing is relayed.
     placements = int(np.clip(_ARCS_VISITED // routes.sender.size, _SEEDS, _PLACEMENTS))
     lost = np.zeros(p.n)
     for hazard, passed_on, counted in diffusion.attacks(k, placements):

@@ -133,6 +133,8 @@ class Boundary(Page):
         text = f"{done:,} of {total:,} episodes" if total else ""
         if self.view.options.run and not self.busy and done < total:
             text = f"Stopped at {text}"
+        if self.view.parameters.attackers:
+            text += ", with attackers by the placement and not by your list"
         if uses_llm(self.view.settings):
             text += ", by rule: no language model is asked"
         state = "running" if self.busy else "ready" if total else "refused"
