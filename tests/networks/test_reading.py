@@ -210,7 +210,7 @@ def test_stars_two_modes_and_other_shapes(tmp_path, text, edges):
 def test_columns_are_named_by_number_or_heading(tmp_path):
     network = read(tmp_path, table(CLUB, "{i},{a},{b},{w}"), columns=(2, 3, 4))
     assert network.tries("both", True).sum() == 2 * CLUB.size("weight") and is_graph(network, CLUB)
-    assert network.summary().endswith("The ends are columns 2 and 3.")
+    assert network.summary().endswith("The source is column 2, and the target 3.")
     assert read_network(network.description) == network and network.columns == (2, 3, 4)
     text = table(NAMED, "{c},{a},{b}", "p,Q,r\n")
     for columns in (("q", "R"), (2, 3), "2,r"):
@@ -369,3 +369,29 @@ def test_gexf_prefers_names_and_knows_weights_that_change(tmp_path):
     assert list(network.labels) == ["ann", "bob"] and network.nodes_of([0]).tolist() == [1]
     with pytest.raises(BadInput, match="change over time"):
         network.tries("both", True)
+
+
+@pytest.mark.parametrize(
+    "header", ["followed,follower", "user_id,follower_id", "following,follower"]
+)
+def test_a_follower_is_always_the_source(tmp_path, header):
+    (path := tmp_path / "a.csv").write_text(f"{header}\nstar,a\nstar,b\na,b\n")
+    network = read_network(path)
+    assert network.tries("forward", False).tolist() == [[0, 1], [1, 0], [1, 0]]
+    assert "The source is column 'follower" in network.summary()
+
+
+def test_a_comment_on_weights_is_no_header_and_padded_neighbours_are_read(tmp_path):
+    (path := tmp_path / "a.txt").write_text("# Unweighted, undirected\n1 2\n2 3\n3 1\n")
+    assert len(read_network(path).edges) == 3
+    path.write_text("id,First,Second,Third\n1,2,3,4\n2,3,,\n3,,,\n4,2,3,\n")
+    assert len(read_network(path).edges) == 6
+
+
+def test_all_pairs_with_several_kinds_of_tie_are_asked_about(tmp_path):
+    pairs = [(one, other) for one in range(1, 7) for other in range(1, 7)]
+    rows = (f"{a},{b},{int(a + 1 == b)},{int(a + 2 == b)}\n" for a, b in pairs)
+    (path := tmp_path / "a.csv").write_text("ego,alter,friend_tie,task_tie\n" + "".join(rows))
+    with pytest.raises(ValueError, match="every pair has a row"):
+        read_network(path)
+    assert len(read_network(path, ("ego", "alter", "task_tie")).edges) == 4

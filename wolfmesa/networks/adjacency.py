@@ -123,8 +123,10 @@ def _links(labels: list[str], cells: Array, note: str, offset: int = 0) -> Links
 
 def read_neighbours(rows: Rows) -> Links | None:
     """Rows of any length, each a node and its neighbours. None unless that is plain."""
+    if len(rows) > 3 and headings.plain(rows[0][0]) in ("id", "name", "node", "ego"):
+        rows = rows.below(1)
     lengths = rows.widths
-    if lengths.max() < 3 or lengths.min() == lengths.max():
+    if lengths.max() < 3:
         return None
     heads = all_normalised(pc.utf8_rtrim(rows.column(0), ":"))
     if pc.count_distinct(heads).as_py() < len(heads):

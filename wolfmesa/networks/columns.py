@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow.compute as pc
 
+from wolfmesa.errors import BadInput
 from wolfmesa.networks import headings
 from wolfmesa.networks.ids import all_normalised
 from wolfmesa.networks.links import Array, Weights
@@ -228,6 +229,11 @@ def weights_of(columns: list[Column], ends: Pair, given: Column | None) -> Weigh
         if column.heading is None and measures == [max(ends) + 1] and not timelike:
             return of(column, False)
     example = f"{ends[0] + 1},{ends[1] + 1},{measures[0] + 1}"
+    if any(_lists_all_pairs(columns, ends, columns[n]) for n in measures):
+        raise BadInput(
+            "every pair has a row, and it is not clear which column says who is linked: "
+            f"name it third, as in --columns {example}"
+        )
     return Weights(
         problem=f"it is not clear which column is the weight: name it, as in --columns {example}"
     )

@@ -84,6 +84,10 @@ def sound_like_header(row: list[str], below: list[list[str]]) -> bool:
     return False
 
 
+def is_follower(heading: str) -> bool:
+    return re.fullmatch(r"followers?(id|(screen|user)?name)?", plain(heading)) is not None
+
+
 def kind_of_node(heading: str) -> str | None:
     """`user` for User_ID."""
     found = re.fullmatch(f"({_PEOPLE}|{_THINGS})s?(id|(screen)?name)?", plain(heading))

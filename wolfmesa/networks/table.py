@@ -46,14 +46,19 @@ def read_table(rows: Rows, commented: list[str], given: Columns | None) -> Links
         raise ask_for_columns(rows.below(max(first - 1, 0)))
     if len(set(chosen)) < len(chosen):
         raise BadInput("columns names one column twice")
+    if not chosen and headings.is_follower(columns[ends[1]].heading or ""):
+        ends = ends[1], ends[0]  # So that `reverse` means the same for every list of followers.
     one, other = (columns[n] for n in ends)
     links = _nodes(body, one, other, named=bool(named), case_matters=bool(given))
     if not head:
         _check_first_row(body, links, indexed=0 not in ends and columns[0].rising)
 
-    if len(columns) > 2 and (not named or given):
+    usual = headings.plain(one.heading or "") in ("source", "from") and not given
+    if not usual and (len(columns) > 2 or one.heading):
         names = (repr(columns[n].heading) if columns[n].heading else n + 1 for n in ends)
-        links = links._replace(notes=("The ends are columns {} and {}.".format(*names),))
+        links = links._replace(
+            notes=("The source is column {}, and the target {}.".format(*names),)
+        )
     kinds = (c.text for c in columns if headings.plain(c.heading or "") == "type")  # Gephi's.
     links = links._replace(
         weights=weights_of(columns, ends, columns[chosen[2]] if chosen[2:] else None),
@@ -75,7 +80,7 @@ def ask_for_columns(rows: Rows) -> BadInput:
     shown = " / ".join(f"{row!r:.60}" for row in rows.lines.text[:3].to_pylist())
     return BadInput(
         f"it is not clear which columns are the ends of a link in {shown}: "
-        "give one edge a line, and name its two columns, as in --columns 1,2"
+        "give one edge a line, and name its columns, counted from 1, as --columns SOURCE,TARGET"
     )
 
 
@@ -111,7 +116,7 @@ def _header(rows: Rows, commented: list[str], given: Columns | None) -> tuple[in
         sounds = headings.sound_like_header(row[:_MAX_COMPARED], opening[number + 1 :])
         if words and (over_numbers or sounds) and not _recur(rows, number, (0, 1)):
             return number + 1, row if len(row) >= width - 1 else []
-        heads = headings.named_ends(commented) or headings.weight_among(commented) or wanted
+        heads = headings.named_ends(commented) or headings.weight_among(commented[2:]) or wanted
         return number, commented if heads and len(commented) == len(row) else []
     raise BadInput("no edges found: give two node ids a line, as in 1,2")
 

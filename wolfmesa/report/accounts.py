@@ -35,7 +35,7 @@ def _verdict(rows: pd.DataFrame, measure: str, higher_is_safer: bool) -> str:
 
 def accounts(results: Results) -> Section:
     section = Section(
-        "Whom to watch, and whom to protect",
+        "The accounts, ranked",
         "An account's reach is the share of all accounts that it would reach as a lone bot: watch "
         "those that could reach most. Its relayed reach is the share that an attack reaches only "
         "through its relays: protect those that add most. A protected account relays nothing. "
@@ -51,6 +51,9 @@ def accounts(results: Results) -> Section:
     count = len(results.study.variants[ADVISED]["defences.protected"])
     if results.study.search:
         rows, measure, label = boundaries_found(results)[0], "alpha_c", "critical share $α_c$"
+        beyond = (rows["status"] == "unresolved") & rows["alpha_c_low"].isna()
+        rows.loc[beyond, "alpha_c_low"] = highest = results.study.search_up_to
+        rows.loc[beyond, "status"] = f"no α up to {highest} collapses"
         caption = f"The boundary, with {count:,} protected"
     else:
         measure, label = "q_peak", "peak diffusion q"
@@ -64,7 +67,9 @@ def accounts(results: Results) -> Section:
     section.parts += [
         Table("check", caption, rows.rename(columns={"series": "protected"}), headline=True),
         Picture(
-            "check", f"{caption}. Lines are 95% intervals.", figures.forest(rows, {measure: label})
+            "check",
+            f"{caption}. Lines are 95% intervals, and an arrow means beyond.",
+            figures.forest(rows, {measure: label}),
         ),
     ]
     section.notes.append(_verdict(rows, measure, higher_is_safer=bool(results.study.search)))

@@ -87,9 +87,10 @@ def forest(rows: pd.DataFrame, measures: dict[str, str], title: str = "") -> Fig
         panel.hlines(lines, rows[f"{name}_low"], rows[f"{name}_high"], color=style.BLUE)
         panel.plot(rows[name], lines, "o", color=style.BLUE)
         for line in lines[rows[name].isna()]:
-            panel.annotate(
-                "unresolved", (0, line), (4, -3), textcoords="offset points", color=style.GREY
-            )
+            low = rows[f"{name}_low"].iloc[line]
+            words, x = ("unresolved", 0) if pd.isna(low) else ("", low)
+            panel.annotate(words, (x, line), (4, -3), textcoords="offset points", color=style.GREY)
+            panel.plot([low], [line], ">", color=style.BLUE)  # Somewhere beyond this.
         panel.set_xlabel(label, parse_math=True)
         panel.set_ylim(len(rows) - 0.5, -0.5)
         panel.locator_params(axis="x", nbins=5)

@@ -9,7 +9,7 @@ import pandas as pd
 from wolfmesa.declare import validate
 from wolfmesa.errors import BadInput
 from wolfmesa.files import write_whole
-from wolfmesa.parameters import Settings
+from wolfmesa.parameters import Parameters, Settings
 from wolfmesa.studies.definition import Study
 from wolfmesa.studies.store import Folder
 
@@ -22,6 +22,8 @@ _ARCS_SIMULATED, _FEWEST_EPISODES, _MOST_EPISODES = 8_000_000, 60, 1000
 def checking(ranking: pd.DataFrame, settings: Settings, top: int | None, precision: float) -> Study:
     """Named attackers fix K, so then their reach is compared, and not the boundary."""
     top = max(1, len(ranking) // 100) if top is None else top
+    if "attackers" in settings:  # They would not be protected, and would waste a choice's places.
+        ranking = ranking[~ranking["label"].isin(list(Parameters(**settings).attackers or ()))]
     if not 1 <= top <= len(ranking):
         raise BadInput(f"--top {top} is not allowed: give a number from 1 to {len(ranking):,}")
     ranking = ranking.sort_values("label")  # So that ties do not follow the advice.
