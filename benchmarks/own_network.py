@@ -80,7 +80,7 @@ changes = {
     "recorded, with all four tables built": lambda n: {"record": True, "tables": True},
     "directed": lambda n: {"direction": "forward"},
     "weighted": lambda n: {"weighted": True},
-    "named attackers": lambda n: {"attackers": list(range(n // 40))},
+    "named attackers": lambda n: {"attackers": list(range(0, n, 40))[: n // 40]},
     "1 in 100 protected": lambda n: {
         "defence": "protection",
         "defences.protected": list(range(n // 100)),

@@ -78,7 +78,7 @@ def read_matrix(rows: Rows) -> Links | None:
 def _filled(rows: Rows) -> int:
     """The width without the empty columns that a spreadsheet leaves at the end."""
     width = int(rows.widths.max())
-    while not matches(rows.column(width - 1), ".").any():
+    while not rows.filled(width - 1).any():
         width -= 1
     return width
 
@@ -126,7 +126,7 @@ def read_neighbours(rows: Rows) -> Links | None:
     if len(rows) > 3 and headings.plain(rows[0][0]) in ("id", "name", "node", "ego"):
         rows = rows.below(1)
     lengths = rows.widths
-    if lengths.max() < 3:
+    if lengths.max() < 3 or rows.filled(int(lengths.max()) - 1).all():
         return None
     heads = all_normalised(pc.utf8_rtrim(rows.column(0), ":"))
     if pc.count_distinct(heads).as_py() < len(heads):

@@ -49,6 +49,10 @@ class Rows:
         places = np.asarray(self.fields.offsets)[:-1] + number
         return self.fields.values.take(pa.array(places, mask=self.widths <= number))
 
+    def filled(self, number: int) -> Array:
+        """Which rows have anything in this column."""
+        return np.asarray(pc.binary_length(self.column(number)).fill_null(0)) > 0
+
 
 def matches(text: Any, pattern: str) -> Array:
     return np.asarray(pc.match_substring_regex(text, pattern).fill_null(False))

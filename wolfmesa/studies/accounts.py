@@ -16,7 +16,7 @@ from wolfmesa.studies.store import Folder
 NOBODY, ADVISED, BY_FOLLOWERS, AT_RANDOM = "nobody", "by this advice", "by followers", "at random"
 _SEEDS = 40
 # Of one search at a precision of 5%: fewer on a large network, where each tells more.
-_ARCS_SIMULATED, _FEWEST_EPISODES, _MOST_EPISODES = 8_000_000, 60, 1000
+_ARCS_SIMULATED, _FEWEST_EPISODES, _MOST_EPISODES = 5_000_000, 60, 500
 
 
 def checking(ranking: pd.DataFrame, settings: Settings, top: int | None, precision: float) -> Study:

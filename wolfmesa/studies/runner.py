@@ -10,10 +10,11 @@ from typing import Any
 import pandas as pd
 from tqdm import tqdm
 
-from wolfmesa.errors import Stopped
+from wolfmesa.errors import BadInput, Stopped
 from wolfmesa.estimate.criterion import comparison
 from wolfmesa.parameters import DEFAULT_SEED, check_seed
 from wolfmesa.studies.cells import Cell
+from wolfmesa.studies.chunks import CHUNK_SECONDS
 from wolfmesa.studies.definition import Study, searching
 from wolfmesa.studies.episodes import load_results
 from wolfmesa.studies.loading import load_study
@@ -125,7 +126,7 @@ def _search_each(
         for cell, seed in probes:
             probed.setdefault((cell.series, cell.id), (cell, []))[1].append(seed)
         new = [(cell, seed) for cell, seed in probes if seed not in finished[cell.id]]
-        for rows in run_probes(new, pool):
+        for rows in _gathered(run_probes(new, pool)):
             store.add(rows)
             bar.update(len(rows))
             for row in rows:
@@ -143,6 +144,21 @@ def _search_each(
             del pending[0]
         finally:
             describe()
+
+
+def _gathered(chunks: Iterator[list[Row]]) -> Iterator[list[Row]]:
+    """About a second's rows at a time: a file costs as much as a small episode."""
+    waiting, since = list[Row](), time.monotonic()
+    try:
+        for rows in chunks:
+            waiting += rows
+            if time.monotonic() - since > CHUNK_SECONDS:
+                yield waiting
+                waiting, since = [], time.monotonic()
+    except (Stopped, BadInput, KeyboardInterrupt):
+        yield from [waiting] if waiting else []
+        raise
+    yield from [waiting] if waiting else []
 
 
 def run_probes(probes: Probes, pool: WorkerPool) -> Iterator[list[Row]]:
