@@ -66,9 +66,3 @@ for size in estimate.boundaries(scaling).itertuples():
     ]
     median, grid = np.median([each.episodes for each in found]), (scaling.n == size.n).sum()
     print(f"  N = {size.n:>5,}, ±{precision:.1%}: {median:.0f} of {grid:,} ({median / grid:.2f})")
-
-print("Loading a list of a million edges, imports included:")
-edges = np.random.default_rng(0).integers(250_000, size=(1_000_000, 2))
-for name, node, mark in [("numbers.txt", "%d", "\t"), ("names.csv", "user%d", ",")]:
-    np.savetxt(folder / name, edges, node, mark, header=f"from{mark}to", comments="")
-    command(name, name, ["-c", "import sys, wolfmesa; wolfmesa.read_network(sys.argv[1]).facts"])
