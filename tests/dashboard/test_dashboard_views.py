@@ -17,7 +17,8 @@ from wolfmesa.parameters import Parameters
 def test_every_parameter_has_a_control_but_those_that_name_code_or_files():
     declared = {name for name in catalogue(Parameters) if not name.startswith("llm.")}
     options = {"role_options", "attack_options", "defence_options"}
-    assert declared - open_controls().keys() == {"network", "attack", "role_mix", *options}
+    files = {"network", "columns", "attackers", "defences.watched", "defences.protected"}
+    assert declared - open_controls().keys() == {"attack", "role_mix", "record", *options, *files}
 
 
 def test_controls_show_the_scenarios_own_defaults(visitor):

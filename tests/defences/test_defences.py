@@ -24,7 +24,10 @@ def test_a_defence_that_does_nothing_changes_nothing_and_sees_no_secrets():
                 "messages",
                 "orders",
                 "prices",
+                "numbers_of",
             }
+            with pytest.raises(ValueError, match="only on a network of your own"):
+                seen.numbers_of([299])
 
     watched, plain = run_episode(n=300, k=30, defence=Watcher), run_episode(n=300, k=30)
     assert watched.fields.items() >= plain.fields.items()

@@ -13,6 +13,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::wolfmesa.parameters.InertSettin
 
 FIELDS = {name: field for name, field in catalogue(Parameters).items() if name[:4] != "llm."}
 NUMBERS = [name for name in FIELDS if bounds(FIELDS[name]) or FIELDS[name].annotation is bool]
+NUMBERS = [name for name in NUMBERS if name not in ("record", "weighted")]  # Tested on their own.
 SOCIETIES = [
     {"n": 100, "k": 12} | each
     for each in (
