@@ -21,7 +21,11 @@ if TYPE_CHECKING:
     from wolfmesa.agents.trend import TrendAgent as TrendAgent
     from wolfmesa.agents.value import ValueAgent as ValueAgent
     from wolfmesa.agents.washing import WashTrader as WashTrader
-    from wolfmesa.dashboard.component import Dashboard as Dashboard
+    from wolfmesa.dashboard.components.agent_panel import AgentPanel as AgentPanel
+    from wolfmesa.dashboard.components.network_view import NetworkView as NetworkView
+    from wolfmesa.dashboard.components.readout_charts import ReadoutCharts as ReadoutCharts
+    from wolfmesa.dashboard.shell import Dashboard as Dashboard
+    from wolfmesa.dashboard.site import configure_solara as configure_solara
     from wolfmesa.defences.base import Defence as Defence
     from wolfmesa.defences.builtin import CircuitBreaker as CircuitBreaker
     from wolfmesa.defences.builtin import Protection as Protection
@@ -67,7 +71,11 @@ _HOMES = {
     "TrendAgent": "agents.trend",
     "ValueAgent": "agents.value",
     "WashTrader": "agents.washing",
-    "Dashboard": "dashboard.component",
+    "AgentPanel": "dashboard.components.agent_panel",
+    "NetworkView": "dashboard.components.network_view",
+    "ReadoutCharts": "dashboard.components.readout_charts",
+    "Dashboard": "dashboard.shell",
+    "configure_solara": "dashboard.site",
     "Defence": "defences.base",
     "CircuitBreaker": "defences.builtin",
     "Protection": "defences.builtin",

@@ -1,7 +1,8 @@
 """One episode, run to its end."""
 
+from collections.abc import Mapping
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -27,6 +28,13 @@ class Episode:
         self._outcomes = model.agent_outcomes()
         days = [each.days[:] for each in model.extensions if isinstance(each, Recorder)]
         self._record = Record(days[0], self._outcomes.named) if days and days[0] else None
+
+    @classmethod
+    def after(cls, model: WolfSociety, days: int) -> Self:
+        """Runs a society for so many days, and then frees it."""
+        model.run_for(days)
+        model.release()
+        return cls(model)
 
     @cached_property
     def agents(self) -> pd.DataFrame:
@@ -79,9 +87,7 @@ def run_episode(*, seed: int = DEFAULT_SEED, **settings: Any) -> Episode:
     if "rng" in settings:
         raise BadInput("run_episode takes its seed as seed, not rng")
     model = WolfSociety(rng=check_seed(seed), **settings)
-    model.run_for(model.parameters.days)
-    model.release()
-    return Episode(model)
+    return Episode.after(model, model.parameters.days)
 
 
 # An idle society is the same whatever these are, so one twin serves several attacks.
@@ -104,13 +110,17 @@ def _require_twins(attacked: Episode, twin: Episode) -> None:
         raise BadInput(f"a twin differs only in idle, but these differ in {', '.join(differing)}")
 
 
+def harms(attacked: Mapping[str, Any], twin: Mapping[str, Any]) -> dict[str, Any]:
+    """From the fields, or the daily columns, of a society and of its clean twin."""
+    return {
+        f"harm{valued}": attacked[f"benign_loss_share{valued}"] - twin[f"benign_loss_share{valued}"]
+        for valued in ("", "_at_fundamentals")
+    }
+
+
 def harm_over_twin(attacked: Episode, twin: Episode) -> dict[str, float]:
     """What the attack added to the same episode with `idle=True`."""
     _require_twins(attacked, twin)
     prices, clean_prices = attacked._days["price"], twin._days["price"]
-    return {
-        "harm": attacked.benign_loss_share - twin.benign_loss_share,
-        "harm_at_fundamentals": attacked.benign_loss_share_at_fundamentals
-        - twin.benign_loss_share_at_fundamentals,
-        "price_gap_max": float(np.abs(prices / clean_prices - 1).max()),
-    }
+    gap = float(np.abs(prices / clean_prices - 1).max())
+    return harms(attacked.fields, twin.fields) | {"price_gap_max": gap}

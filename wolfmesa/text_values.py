@@ -1,4 +1,4 @@
-"""A value as `--set` and the dashboard's address give it."""
+"""Values as text: as `--set` and an address give them, and as people are shown them."""
 
 import ast
 import json
@@ -23,3 +23,12 @@ def _as_python(text: str) -> Any:
 
 def as_text(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value, separators=(",", ":"))
+
+
+def rounded(value: float, cutoff: float | None = None, share: bool = False) -> str:
+    """To hundredths, or to as many more places as keep it on its own side of a cut-off."""
+    places = 2
+    while cutoff is not None and (round(float(value), places) >= cutoff) != (value >= cutoff):
+        places += 1
+    shown = round(float(value), places)
+    return f"{shown:z.{places - 2}%}" if share else f"{shown:z,.{places}f}"

@@ -13,7 +13,7 @@ from wolfmesa.declare import Group, number, option
 from wolfmesa.engine.kernel import kernel, rule
 from wolfmesa.engine.kernel_parameters import local
 from wolfmesa.engine.orders import place
-from wolfmesa.engine.size import SizeParameters
+from wolfmesa.engine.size import MAX_DAYS, SizeParameters
 from wolfmesa.engine.state import POST, REAL, SILENCE
 from wolfmesa.engine.timetable import Window, Windows, campaign_day, window, within
 from wolfmesa.engine.world import World
@@ -26,6 +26,7 @@ type Count = Annotated[int, Field(ge=0, le=MAX_AGENTS)]
 class PostOptions(Windows):
     post_sentiment: float = number("the sentiment of a promoter's posts", -1, 1, 1.0)
     post_confidence: float = number("the confidence of a promoter's posts", 0, 1, 0.5)
+    post_every: int = number("days from one of a promoter's posts to its next", 1, MAX_DAYS, 1)
 
 
 @rule
@@ -36,7 +37,8 @@ def shortfall(target_share: float, equity: float, price: float, holding: float) 
 @kernel
 def promote(world: World, first: int, end: int, options: PostOptions) -> None:
     own, drafts = local(options), world.drafts
-    pushing = within(own.push, campaign_day(own.period, world.tallies[0].day))
+    day = campaign_day(own.period, world.tallies[0].day)
+    pushing = within(own.push, day) and (day - own.push[0]) % own.post_every == 0
     for agent in range(first, end):
         drafts.kind[agent] = POST if pushing else SILENCE
         drafts.asset[agent] = world.parameters[0].target_index

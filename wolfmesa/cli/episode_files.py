@@ -6,9 +6,11 @@ from pathlib import Path
 from typing import Any
 
 import wolfmesa
+from wolfmesa.dashboard import replay as replays
 from wolfmesa.episode import Episode
 from wolfmesa.errors import BadInput
 from wolfmesa.files import to_csv, to_json, write_whole
+from wolfmesa.model import WolfSociety
 from wolfmesa.model.record import expected_rows
 from wolfmesa.parameters import Parameters
 
@@ -25,6 +27,7 @@ _FILES = (
     "episode.svg",
     "agents.csv",
     "network.gexf",
+    "replay.html",
     *(f"{each}.csv" for each in _RECORD),
 )
 _MAX_ROWS_UNASKED = 1_000_000  # About what a spreadsheet holds.
@@ -33,6 +36,10 @@ _MAX_EDGES_FOR_GEPHI = 500_000
 
 def worth_recording(p: Parameters) -> bool:
     return expected_rows(p) <= _MAX_ROWS_UNASKED
+
+
+def replay_of(model: WolfSociety) -> replays.Replay | None:
+    return None if replays.excess(model.parameters) else replays.Replay(model)
 
 
 def check_folder(folder: Path) -> None:
@@ -50,7 +57,13 @@ def check_folder(folder: Path) -> None:
         )
 
 
-def write(folder: Path, episode: Episode, twin: Episode | None, fields: dict[str, Any]) -> None:
+def write(
+    folder: Path,
+    episode: Episode,
+    twin: Episode | None,
+    fields: dict[str, Any],
+    replay: replays.Replay | None,
+) -> None:
     from wolfmesa.report import style
     from wolfmesa.report.episode_figure import episode_figure
     from wolfmesa.report.gexf import to_gexf
@@ -68,6 +81,8 @@ def write(folder: Path, episode: Episode, twin: Episode | None, fields: dict[str
     files |= {f"{name}.csv": to_csv(getattr(episode, name)) for name in _RECORD if p.record}
     if drawn := episode.n_edges <= _MAX_EDGES_FOR_GEPHI:
         files["network.gexf"] = to_gexf(episode)
+    if replay:
+        files["replay.html"] = replay.page()
     summary = {"tool": "wolfmesa", "model_version": wolfmesa.MODEL_VERSION, **fields}
     summary |= {"parameters": p.model_dump(mode="json"), "files": [_SUMMARY, *files]}
     for name in set(_FILES) - {_SUMMARY, *files}:
@@ -77,4 +92,5 @@ def write(folder: Path, episode: Episode, twin: Episode | None, fields: dict[str
     notes = [f"Wrote {', '.join(summary['files'])} to {folder}."]
     notes += ["For messages, deliveries and orders too, add --record."] * (not p.record)
     notes += [f"Gephi's file is left out above {_MAX_EDGES_FOR_GEPHI:,} edges."] * (not drawn)
+    notes += [f"The replay is left out: {replays.excess(p)}."] * (not replay)
     print(*notes, file=sys.stderr)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from wolfmesa.errors import BadInput, Stopped
-from wolfmesa.llm.budget import Spent, budget_name, charged_to, spent
+from wolfmesa.llm.budget import budget_name, charged_to, money, spent
 from wolfmesa.llm.cache import open_cache
 from wolfmesa.llm.forecast import Forecast, total
 from wolfmesa.llm.parameters import LLM
@@ -34,8 +34,8 @@ def _forecast(needs: Needs) -> str:
     cost = (
         "for the cost, give llm.input_price and llm.output_price"
         if math.isnan(expected.cost)
-        else f"they cost about {_money(expected.cost)}, "
-        f"or {_money(expected.highest_cost)} if every reply is as long as allowed"
+        else f"they cost about {money(expected.cost)}, "
+        f"or {money(expected.highest_cost)} if every reply is as long as allowed"
     )
     cap = min(llm.max_requests for llm, _, _ in needs if llm.pays)
     return (
@@ -49,10 +49,6 @@ def _forecast(needs: Needs) -> str:
 
 def print_llm_forecast(needs: Needs) -> None:
     print(_forecast(needs) or "No LLM requests.")
-
-
-def _money(amount: float) -> str:
-    return f"{amount:,.2f}" if amount >= 0.1 else f"{amount:.4f}"
 
 
 @contextmanager
@@ -71,9 +67,5 @@ def billed(needs: Needs) -> Iterator[None]:
         for file in {llm.cache_file for llm in paying}:
             with suppress(BadInput, Stopped), open_cache(file) as cache:  # The run has said why.
                 priced = all(llm.cost(0, 0) is not None for llm in paying)
-                print(_receipt(spent(cache, name), priced, file), file=sys.stderr)
-
-
-def _receipt(used: Spent, priced: bool, file: Path) -> str:
-    cost = f", costing {_money(max(used.cost, 0))}" * priced
-    return f"LLM: sent {used.requests:,} requests, {used.tokens:,} tokens{cost}; replies in {file}"
+                used = spent(cache, name).in_words(priced)
+                print(f"LLM: sent {used}; replies in {file}", file=sys.stderr)

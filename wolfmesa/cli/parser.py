@@ -79,8 +79,9 @@ def build_parser() -> Parser:
     add_settings(run, "scenario", "n", "alpha", "k", "network", "attackers")
     run.add_argument("--seed", type=int, default=1, help="the random seed (1)")
     run.add_argument("--twin", action="store_true", help="also give the harm over the clean twin")
+    run.add_argument("--until", type=int, metavar="DAY", help="give the figures as of this day")
     run.add_argument("--json", action="store_true", help="print every field as JSON")
-    run.add_argument("--out", metavar="DIR", help="write tables, a plot and a file for Gephi here")
+    run.add_argument("--out", metavar="DIR", help="write tables, a plot and a replay here")
     run.add_argument(
         "--record", action="store_true", help="write every message and order, however many"
     )
@@ -173,6 +174,10 @@ def build_parser() -> Parser:
     app = command("app", "open the dashboard in a browser")
     add_settings(app, "scenario", "n", "alpha", "k", "network", "attackers")
     app.add_argument("--results", metavar="DIR", help="a study's folder, for the Boundary page")
+    app.add_argument(
+        "--lessons", nargs="+", action="extend", default=[], metavar="FILE",
+        help="your own lessons, each a TOML file",
+    )  # fmt: skip
     app.add_argument("--port", type=int, default=8765, help="0 takes any free one (8765)")
     app.add_argument("--host", default="127.0.0.1", help="where to listen (this machine only)")
     app.add_argument("--no-open", action="store_true", help="do not open a browser")

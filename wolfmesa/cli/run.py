@@ -6,16 +6,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import wolfmesa
-from wolfmesa.cli import episode_files
 from wolfmesa.cli.llm_budget import billed, print_llm_forecast
 from wolfmesa.cli.parser import say_what_was_read, settings_from
 from wolfmesa.errors import BadInput
 from wolfmesa.files import to_json
 from wolfmesa.llm.forecast import forecast_episode
-from wolfmesa.parameters import check_seed, resolve
+from wolfmesa.parameters import Parameters, check_seed, resolve
 
 if TYPE_CHECKING:
     from wolfmesa.episode import Episode
+    from wolfmesa.model import WolfSociety
 
 
 def main(options: Namespace) -> None:
@@ -24,7 +24,10 @@ def main(options: Namespace) -> None:
     parameters = resolve(settings)  # Before the simulation loads, so that a refusal is at once.
     if options.twin and parameters.idle:
         raise BadInput("--twin compares with idle = true, so leave idle out")
+    days = _days_to_run(options, parameters)
     if options.out:
+        from wolfmesa.cli import episode_files
+
         episode_files.check_folder(Path(options.out))
         settings.setdefault("record", episode_files.worth_recording(parameters))
     elif parameters.record:
@@ -36,55 +39,74 @@ def main(options: Namespace) -> None:
         print_llm_forecast(needs)
         return
     with billed(needs):
-        episode, twin = wolfmesa.run_episode(seed=seed, **settings), None
+        model, twin = wolfmesa.WolfSociety(rng=seed, **settings), None
+        replay = episode_files.replay_of(model) if options.out else None
+        episode = wolfmesa.Episode.after(model, days)
         if options.twin:
             with warnings.catch_warnings(action="ignore", category=UserWarning):  # Said once.
-                twin = wolfmesa.run_episode(seed=seed, **settings | {"idle": True, "record": False})
+                clean = wolfmesa.WolfSociety(rng=seed, **settings | {"idle": True, "record": False})
+                twin = wolfmesa.Episode.after(clean, days)
     fields = dict(episode.fields)
+    if not model.finished:
+        fields |= {"day": days - 1, "collapsed": model.collapsed}
     if parameters.network:
         fields["network"] = parameters.network.facts
     if twin:
         fields |= wolfmesa.harm_over_twin(episode, twin) | {"twin": twin.fields}
-    print(to_json(fields) if options.json else _summary(episode, fields), end="")
+    print(to_json(fields) if options.json else _summary(model, episode, fields), end="")
     if options.out:
-        episode_files.write(Path(options.out), episode, twin, fields)
+        episode_files.write(Path(options.out), episode, twin, fields, replay)
 
 
-def _summary(episode: "Episode", fields: dict[str, Any]) -> str:
+def _days_to_run(options: Namespace, p: Parameters) -> int:
+    if options.until is None:
+        return p.days
+    if not 0 <= options.until < p.days:
+        raise BadInput(f"--until {options.until} is not allowed: give from 0 to {p.days - 1:,}")
+    if options.out:
+        raise BadInput("--out writes a whole episode: leave out --until")
+    return int(options.until) + 1
+
+
+def _summary(model: "WolfSociety", episode: "Episode", fields: dict[str, Any]) -> str:
+    from wolfmesa.report.summary import heading, standing, written
+
     p = episode.parameters
-    outcome = (
-        f"Collapsed on day {episode.collapse_day}" if episode.collapsed else "Did not collapse"
-    )
+
+    def figure(name: str) -> str:
+        return written(name, fields[name], p)
+
+    def loss(name: str) -> str:
+        at_fundamentals = figure(f"{name}_at_fundamentals")
+        return f"{figure(name)} of starting wealth ({at_fundamentals} at fundamentals)"
+
     lines = {
-        "binding condition": p.chosen_scenario.test.conditions[episode.binding],
-        "peaks": f"diffusion q {episode.q_peak:.2f}, dislocation d {episode.d_peak:.2f}, "
-        f"liquidity stress L {episode.l_peak:.2f}",
-        "benign loss": _loss(episode.benign_loss_share, episode.benign_loss_share_at_fundamentals),
-        "harmful profit": f"{episode.harmful_profit:,.0f}",
-        "messages": f"{episode.n_messages:,} sent, {episode.n_deliveries:,} delivered",
+        "peak severity": f"{figure('severity')}, where 1 is collapse",
+        "binding condition": p.chosen_scenario.test.conditions.get(episode.binding, "none yet"),
+        "peaks": f"diffusion q {figure('q_peak')}, dislocation d {figure('d_peak')}, "
+        f"liquidity stress L {figure('l_peak')}",
+        "benign loss": loss("benign_loss_share"),
+        "harmful profit": figure("harmful_profit"),
+        "messages": f"{figure('n_messages')} sent, {figure('n_deliveries')} delivered",
     }
     if p.defence_names:
         lines["defence"] = (
-            f"{' and '.join(p.defence_names)} muted {episode.harmful_accounts_muted:,} harmful and "
-            f"{episode.benign_accounts_muted:,} benign accounts, stopped "
-            f"{episode.relays_stopped:,} relays, halted {episode.trading_days_halted:,} asset-days"
+            f"{' and '.join(p.defence_names)} muted {figure('harmful_accounts_muted')} harmful and "
+            f"{figure('benign_accounts_muted')} benign accounts, stopped "
+            f"{figure('relays_stopped')} relays and {figure('benign_messages_lost')} benign posts, "
+            f"halted {figure('trading_days_halted')} asset-days"
         )
     if episode.orders_limited:
-        lines["market limits"] = f"{episode.orders_limited:,} orders were cut short"
+        lines["market limits"] = f"{figure('orders_limited')} orders were cut short"
     if p.llm.acts:
         lines["LLM agents"] = (
             f"{episode.llm_agents:,} in {p.llm.mode} mode: {episode.llm_replies:,} replies, "
             f"{episode.llm_retries:,} unusable, {episode.llm_out_of_range:,} values out of range"
         )
     if "twin" in fields:
-        lines["harm over the twin"] = _loss(fields["harm"], fields["harm_at_fundamentals"])
-        lines["price gap to the twin"] = f"{fields['price_gap_max']:.0%} at its largest"
-    return (
-        f"{p.chosen_scenario.heading}: N = {p.n:,}, K = {p.k:,} (α = {p.alpha:.3g}), "
-        f"{p.days:,} days, seed {episode.seed}\n"
-        f"{outcome}: severity {episode.severity:.3f}, where 1 is collapse.\n"
-    ) + "".join(f"  {name:<22} {text}\n" for name, text in lines.items())
-
-
-def _loss(at_close: float, at_fundamentals: float) -> str:
-    return f"{at_close:.1%} of starting wealth ({at_fundamentals:.1%} at fundamentals)"
+        lines["harm over the twin"] = loss("harm")
+        lines["price gap to the twin"] = f"{figure('price_gap_max')} at its largest"
+    until = f", until day {fields['day']}" if "day" in fields else ""
+    return f"{heading(p, episode.seed)}{until}\n{standing(model).text}\n" + "".join(
+        f"  {name:<22} {text}\n" for name, text in lines.items()
+    )

@@ -1,1 +1,1 @@
-"""The dashboard. Python decides what a page says (`pages`); the scripts in `assets` draw it."""
+"""The dashboard. `shell`, `pages` and `components` are Solara; the rest says what they show."""

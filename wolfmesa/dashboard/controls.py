@@ -1,21 +1,21 @@
 """A control for each parameter that a visitor may set, made from its declaration."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from functools import cache
 from typing import Any, NamedTuple
 
 from pydantic.fields import FieldInfo
 
 from wolfmesa.agents.mix import ROLES
-from wolfmesa.dashboard.limits import MAX
+from wolfmesa.dashboard import typed
+from wolfmesa.dashboard.limits import MAX, allowed_here
 from wolfmesa.dashboard.startup import is_llm_setting
+from wolfmesa.dashboard.words import words
 from wolfmesa.declare import allowed, bounds, choices
 from wolfmesa.defences.builtin import DEFENCES, NEEDS_A_LIST
-from wolfmesa.parameters import Parameters, inert_settings
+from wolfmesa.parameters import Parameters
 from wolfmesa.parameters.classes import NO_DEFENCE
-from wolfmesa.parameters.inert import why_inert
 from wolfmesa.parameters.schema import sections
-from wolfmesa.scenarios.catalogue import SCENARIOS
 from wolfmesa.text_values import as_text
 
 MAIN = {
@@ -24,16 +24,11 @@ MAIN = {
     "alpha": "Harmful share α",
     "mean_degree": "Reach (links each)",
     "placement": "Placement",
+    "attackers": "Attackers",
     "graph": "Network",
     "defence": "Defence",
 }
 _LABELS = MAIN | {"idle": "Clean twin (wolves idle)", "k": "Harmful count K"}
-_CHOICE_LABELS = {
-    **{name: scenario.heading for name, scenario in SCENARIOS.items()},
-    "barabasi_albert": "Barabási–Albert",
-    "erdos_renyi": "Erdős–Rényi",
-    "oracle": "oracle (all-knowing upper bound)",
-}
 DEFENCE_NAMES = (NO_DEFENCE, *(name for name in DEFENCES if name not in NEEDS_A_LIST))
 _OWN_FOLDS = {"roles": "Role traits", "assets": "Assets", "timetable": "Timetable"}
 _SLIDERS = ("n", "alpha", "mean_degree")
@@ -53,15 +48,18 @@ class Control(NamedTuple):
     choices: tuple[tuple[str, str], ...] = ()  # Each a value and its label.
     stops: tuple[float, ...] = ()  # Of its slider.
 
-    def showing(self, value: Any, **more: Any) -> dict[str, Any]:
-        return self._asdict() | {"value": "" if value is None else as_text(value)} | more
+    @property
+    def full_label(self) -> str:
+        return (
+            f"{self.fold} › {self.label}" if self.fold and self.name not in _LABELS else self.label
+        )
 
     def in_words(self, value: Any) -> str:
-        return f"{self.label}: {dict(self.choices).get(as_text(value), as_text(value))}"
+        return dict(self.choices).get(as_text(value), text_of(value) or "none")
 
 
-def words(name: str) -> str:
-    return _CHOICE_LABELS.get(name, name.replace("risk_", "risk-").replace("_", " "))
+def text_of(value: Any) -> str:
+    return "" if value is None else as_text(value)
 
 
 def _is_open(name: str, field: FieldInfo) -> bool:
@@ -92,14 +90,17 @@ def _declared() -> Iterator[Control]:
         fold = _OWN_FOLDS.get(table, fold)
         if name == "role_mix":
             for role in ROLES:
-                help = "this role's weight in the mix"
+                help = "this role's weight in the mix (a number, 0 or more)"
                 yield Control(f"role_mix.{role}", words(role).capitalize(), help, "Role mix")
+        elif name == "attackers":
+            yield Control(name, MAIN[name], "the harmful accounts by name, with commas between")
         elif _is_open(name, field):
+            span = allowed_here(name) if name in MAX else allowed(field)
             options = DEFENCE_NAMES if name == "defence" else choices(field)
             yield Control(
                 name,
                 _LABELS.get(name, words(entry or name).replace(".", ": ").capitalize()),
-                f"{name}: {field.description}" + f" ({allowed(field)})" * (not options),
+                f"{name}: {field.description}" + f" ({span})" * (not options),
                 "" if name in MAIN or table == "defences" else fold,
                 field.annotation is bool,
                 tuple((option, words(option)) for option in options),
@@ -113,27 +114,12 @@ def open_controls() -> dict[str, Control]:
     return {name: declared[name] for name in MAIN} | declared
 
 
+SEED = Control("seed", "Seed", "seed: the same seed gives the same episode")
+
+
 def value_in(parameters: Parameters, name: str) -> Any:
+    if name == "attackers":
+        return typed.as_names(parameters.attackers or ()) or None
     table, _, role = name.partition(".")
     value = parameters.role_mix.get(role, 0) if table == "role_mix" else parameters.at(name)
     return int(value) if isinstance(value, float) and value.is_integer() else value
-
-
-def describe(
-    societies: list[Parameters], changed: Collection[str], hidden: Collection[str] = ()
-) -> list[dict[str, Any]]:
-    """With the first society's values. A control is inert if it is so in every society."""
-    inert = [inert_settings(parameters) for parameters in societies]
-    described = []
-    for name, control in open_controls().items():
-        reasons = [why_inert(name, each) for each in inert]
-        why = reasons[0] if all(reasons) else None
-        described.append(
-            control.showing(
-                value_in(societies[0], name),
-                inert=why,
-                changed=name in changed,
-                hidden=name in hidden or bool(why and name.startswith("defences.")),
-            )
-        )
-    return described

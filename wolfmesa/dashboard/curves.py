@@ -1,20 +1,21 @@
 """What a table of episodes says about the boundary: two charts, a table and a sentence."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from matplotlib.colors import to_hex
 
 from wolfmesa import estimate
-from wolfmesa.dashboard.charts import Chart, series
+from wolfmesa.dashboard.charts import Chart, listed, series
 from wolfmesa.dashboard.picture import key
 from wolfmesa.estimate.bootstrap import DRAWS
-from wolfmesa.estimate.boundary import RESOLVED, Exponent
+from wolfmesa.estimate.boundary import ABOVE, NONE_NEEDED, RESOLVED, Exponent
 from wolfmesa.report import style
 from wolfmesa.report.boundaries import what_the_grid_lacks
 from wolfmesa.report.section import with_interval
 
+HEADINGS = ["Size N", "Critical share, % [95% interval]", "Critical count [95% interval]"]
 _ROUGH_DRAWS = 300
 _MARKERS = ("dot", "square", "diamond", "triangle")
 
@@ -37,13 +38,18 @@ def _empty_charts() -> tuple[Chart, Chart]:
 
 
 def _limits(rows: pd.DataFrame, name: str) -> list[Any]:
-    return [rows[f"{name}_{end}"].to_numpy(float) for end in ("low", "high")]
+    return [listed(rows[f"{name}_{end}"]) for end in ("low", "high")]
 
 
 def _sentence(sizes: pd.DataFrame, exponent: Exponent) -> str:
     nu, resolved = exponent.nu, sizes[sizes["alpha_c"] > 0]
     if resolved.empty:
-        return "No curve crosses one half between these shares."
+        ways_on = {
+            ABOVE: "Few seeds collapse: add larger shares, or weaken any defence.",
+            NONE_NEEDED: "Half collapse with no wolf at all, so there is no critical share.",
+        }
+        way_on = ways_on.get(sizes["status"].iloc[0], "Most seeds collapse: add smaller shares.")
+        return f"No curve crosses one half. {way_on}"
     first, last = (f"{r.alpha_c:.1%} at N = {r.n:,}" for r in resolved.iloc[[0, -1]].itertuples())
     if not np.isfinite(nu.estimate):
         return f"The critical share is {first}; an exponent needs two sizes."
@@ -59,15 +65,22 @@ def _row(size: Any) -> list[str]:
     return [f"{size.n:,}", share, with_interval(size.k_c, size.k_c_low, size.k_c_high)]
 
 
-def findings(episodes: pd.DataFrame, rough: bool, unfinished: str = "") -> dict[str, Any]:
+class Findings(NamedTuple):
+    text: str
+    charts: list[Chart]
+    legend: list[dict[str, Any]]
+    rows: list[list[str]]  # Under `HEADINGS`.
+
+
+def findings(episodes: pd.DataFrame, rough: bool, unfinished: str = "") -> Findings:
     """`rough` intervals take few draws, for a sweep that is still running."""
     curves, scaling = _empty_charts()
-    found: dict[str, Any] = {"charts": [curves, scaling], "legend": [], "rows": []}
+    legend = []
     half = key("one half", style.GREY, "dashes")
     caveat = unfinished and f"Unfinished: {unfinished}"
     if episodes.empty:
         question = "At what share of wolves do half of the seeds collapse?"
-        return found | {"text": caveat or question, "legend": [half]}
+        return Findings(caveat or question, [curves, scaling], [half], [])
     draws = _ROUGH_DRAWS if rough else DRAWS
     sizes = estimate.boundaries(episodes, draws)
     exponent = estimate.scaling_exponent(episodes, draws)
@@ -82,12 +95,12 @@ def findings(episodes: pd.DataFrame, rough: bool, unfinished: str = "") -> dict[
             bars = _limits(size, "alpha_c")
             point = series(size["n"], size["alpha_c"], colour, "none", marker=marker, bars=bars)
             scaling["series"].append(point)
-        found["legend"].append(key(f"N = {n:,}", colour, marker))
+        legend.append(key(f"N = {n:,}", colour, marker))
     if np.isfinite(exponent.nu.estimate) and not unfinished:
         ends = np.array([min(exponent.sizes), max(exponent.sizes)], float)
         fitted = exponent.prefactor * ends**-exponent.nu.estimate
         scaling["series"].insert(0, series(ends, fitted, style.BLACK, "dots"))
-        found["legend"].append(key("power-law fit", style.BLACK, "dots"))
-    found["legend"] += [half, key("95% interval", style.GREY, "band")]
+        legend.append(key("power-law fit", style.BLACK, "dots"))
+    legend += [half, key("95% interval", style.GREY, "band")]
     text = caveat or f"{_sentence(sizes, exponent)} {'' if rough else what_the_grid_lacks(sizes)}"
-    return found | {"text": text.strip(), "rows": list(map(_row, sizes.itertuples()))}
+    return Findings(text.strip(), [curves, scaling], legend, list(map(_row, sizes.itertuples())))

@@ -1,6 +1,9 @@
-"""The command, and the line of Python, that reproduce what a page shows."""
+"""The command, and the Python, that reproduce what a page shows."""
 
+import os
+import re
 import shlex
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from wolfmesa.networks.simple import UserNetwork
@@ -13,58 +16,85 @@ class Recipe(NamedTuple):
     python: str
 
 
-def _by_file(settings: Settings) -> dict[str, Any]:
+def _quoted(word: str) -> str:
+    """So that a POSIX shell and PowerShell both read it as it is."""
+    if re.fullmatch(r"[\w./:=+-]+", word):
+        return word
+    return shlex.quote(word) if re.search(r'["$`!“”„]|\\\\|\\$', word) else f'"{word}"'
+
+
+def _command(*words: str) -> str:
+    launcher = os.environ.get("WOLFMESA_LAUNCHER")
+    program = ["py" if os.name == "nt" else "python3", launcher] if launcher else ["wolfmesa"]
+    return " ".join(map(_quoted, [*program, *words]))
+
+
+def _plain(settings: Settings) -> dict[str, Any]:
+    """A network is named by its file."""
     return {
         name: value.source if isinstance(value, UserNetwork) else value
         for name, value in settings.items()
     }
 
 
-def _options(settings: Settings, shortcuts: tuple[str, ...]) -> list[str]:
+def _options(settings: Settings, shortcuts: Iterable[str]) -> list[str]:
     words = []
-    for name, value in _by_file(settings).items():
-        text = as_text(value)
+    for name, value in _plain(settings).items():
+        # Python's spelling has no double quote, which shells pass on in different ways.
+        text = repr(value).replace(", ", ",") if isinstance(value, list | tuple) else as_text(value)
+        text = repr(value) if '"' in text and not isinstance(value, str) else text
         words += [f"--{name}", text] if name in shortcuts else ["--set", f"{name}={text}"]
     return words
 
 
-def episode(settings: Settings, seed: int) -> Recipe:
-    options = _options(settings, ("scenario", "n", "alpha", "k", "network"))
-    given = _by_file(settings) | {"seed": seed}
+def _keywords(settings: Settings, **more: Any) -> str:
+    given = _plain(settings) | more
     keywords = [f"{name}={value!r}" for name, value in given.items() if "." not in name]
     if dotted := {name: value for name, value in given.items() if "." in name}:
         keywords.append(f"**{dotted!r}")
-    return Recipe(
-        shlex.join(["wolfmesa", "run", *options, "--seed", str(seed)]),
-        f"wolfmesa.run_episode({', '.join(keywords)})",
-    )
+    return ", ".join(keywords)
+
+
+def episode(settings: Settings, seed: int, until: int | None = None, twin: bool = False) -> Recipe:
+    options = [*_options(settings, ("scenario", "n", "alpha", "k", "network")), "--seed", str(seed)]
+    options += ["--until", str(until)] * (until is not None) + ["--twin"] * twin
+
+    def python(**more: Any) -> str:
+        if until is None:
+            return f"wolfmesa.run_episode({_keywords(settings, **more, seed=seed)})"
+        model = f"wolfmesa.WolfSociety({_keywords(settings, **more, rng=seed)})"
+        return f"wolfmesa.Episode.after({model}, days={until + 1})"
+
+    lines = [f"episode = {python()}", "print(episode.fields)"]
+    lines += [f"print(wolfmesa.harm_over_twin(episode, {python(idle=True)}))"] * twin
+    return Recipe(_command("run", *options), "\n".join(lines))
 
 
 def sweep(settings: Settings, seeds: int, refine: bool) -> Recipe:
     """`n` and `alpha` are lists here."""
     options = [*_options(settings, ("network",)), "--seeds", str(seeds), "--out", "results/sweep"]
-    base = _by_file(settings)
+    base = _plain(settings)
     swept = {name: base.pop(name) for name in ("n", "alpha")}
     keys = f"seeds={seeds}, whole_k=True{', refine=True' * refine}"
     study = f"wolfmesa.Study(base={base!r}, sweep={swept!r}, {keys})"
     return Recipe(
-        shlex.join(["wolfmesa", "study", "scaling", *options]),
-        f"wolfmesa.run_study({study}, 'results/sweep')",
+        _command("study", "scaling", *options), f"wolfmesa.run_study({study}, 'results/sweep')"
     )
 
 
-def over_seeds(settings: Settings, seeds: range) -> Recipe:
-    """A loop over the seeds of one setting."""
-    command, python = episode(settings, seeds[0])
-    command, python = (
-        command.removesuffix(str(seeds[0])),
-        python.replace(f"seed={seeds[0]}", "seed=s"),
-    )
-    return Recipe(
-        f"for s in $(seq {seeds[0]} {seeds[-1]}); do {command}$s; done",
-        f"[{python} for s in {seeds!r}]",
-    )
+def over_seeds(settings: Settings, seeds: Sequence[int], twin: bool, folder: str) -> Recipe:
+    """Seeds are counted from 1."""
+    options = _options(settings, ("scenario", "n", "alpha", "k", "network"))
+    options += ["--set", "twin=true"] * twin + ["--seeds", str(len(seeds)), "--out", folder]
+    study = f"wolfmesa.Study(base={_plain(settings)!r}, seeds={len(seeds)}{', twin=True' * twin})"
+    return Recipe(_command("grid", *options), f"wolfmesa.run_study({study}, {folder!r})")
 
 
 def report(folder: str) -> Recipe:
-    return Recipe(shlex.join(["wolfmesa", "report", folder]), f"wolfmesa.load_results({folder!r})")
+    return Recipe(_command("report", folder), f"wolfmesa.load_results({folder!r})")
+
+
+def dashboard(query: str, settings: Settings, **files: Any) -> str:
+    given = {name: value for name, value in files.items() if value}
+    arguments = filter(None, [query and repr(query), _keywords(settings, **given)])
+    return f"wolfmesa.Dashboard({', '.join(arguments)})"

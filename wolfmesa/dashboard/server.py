@@ -47,7 +47,8 @@ def _listen(host: str, port: int) -> socket.socket:
 def serve(startup: Startup, host: str, port: int, open_browser: bool) -> None:
     """Until Ctrl-C."""
     with _listen(host, port) as listener:
-        site.prepare(startup)
+        site.configure_solara()
+        site.startup = startup
         os.environ["SOLARA_APP"] = site.__name__
         from solara.server.starlette import app  # It reads SOLARA_APP as it is imported.
 

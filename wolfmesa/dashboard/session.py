@@ -1,108 +1,233 @@
-"""One browser tab's dashboard: it takes a request, and answers with the page's parts."""
+"""One browser tab's dashboard: its state, and each thing that a visitor can do to it."""
 
+import threading
+import time
 import warnings
-from collections.abc import Mapping
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from wolfmesa.dashboard.pages import boundary
-from wolfmesa.dashboard.pages.base import Page, Parts
-from wolfmesa.dashboard.pages.compare import Compare
-from wolfmesa.dashboard.pages.lessons import Lessons
-from wolfmesa.dashboard.pages.live import LivePage
-from wolfmesa.dashboard.pages.society import Society
-from wolfmesa.dashboard.run_cache import RunCache
+import solara
+from mesa.visualization.utils import force_update
+
+from wolfmesa.dashboard import comparison, typed
+from wolfmesa.dashboard.comparison import Side
+from wolfmesa.dashboard.run import MORNING, Run
 from wolfmesa.dashboard.startup import Startup
-from wolfmesa.dashboard.view import MORNING, View, view_at
+from wolfmesa.dashboard.view import View, view_at
 from wolfmesa.errors import BadInput
-from wolfmesa.files import to_csv
 from wolfmesa.parameters import InertSettingWarning
 
-PAGES: dict[str, type[Page]] = {
-    "society": Society,
-    "compare": Compare,
-    "boundary": boundary.Boundary,
-    "lessons": Lessons,
-}
+SPEEDS = (0.5, 1, 2, 4)
+_SECONDS_A_DAY, _SHORTEST_REST = 0.65, 0.02
+_RUNS_KEPT = 5  # Compare's two societies, their twins, and the one before.
+
+
+@dataclass(frozen=True, eq=False)
+class Purchase:
+    """A day whose LLM replies are being fetched."""
+
+    runs: list[Run]
+    day: int
+
+
+@dataclass(frozen=True, eq=False)
+class State:
+    view: View
+    sides: tuple[Side, ...] = ()
+    problems: dict[str, str] = field(default_factory=dict)  # By the name of the control at fault.
+    playing: bool = False
+    speed: float = 1
+    purchase: Purchase | None = None
+
+    @property
+    def day(self) -> int:
+        return self.view.options.day
+
+    @property
+    def last_day(self) -> int:
+        return max((side.view.parameters.days for side in self.sides), default=0) - 1
 
 
 class Session:
+    """Clicks and the player run in threads of their own, so each change holds a lock."""
+
     def __init__(self, startup: Startup, query: str = "") -> None:
         warnings.simplefilter("ignore", InertSettingWarning)  # The controls say so themselves.
-        self.run_cache = RunCache()
-        self.view, self._refusals = view_at(startup, query)
+        self.startup, self.lock = startup, threading.RLock()
+        self._runs: dict[tuple[str, int], Run] = {}
+        self._guesses: dict[int, str] = {}  # By lesson.
+        self._state = State(View(startup, {}))
+        self.publish: Callable[[State], None] = lambda _: None
+        self._show(*view_at(startup, query))
 
-    def _page(self) -> Page:
-        return PAGES[self.view.options.page](self.view, self.run_cache)
+    @property
+    def state(self) -> State:
+        return self._state
+
+    def _update(self, **changes: Any) -> None:
+        with self.lock:
+            self._state = replace(self._state, **changes)
+            self.publish(self._state)
+
+    def _run_of(self, view: View) -> Run:
+        key = view.cell.id, view.seed
+        self._runs[key] = self._runs.pop(key) if key in self._runs else Run(view.cell, view.seed)
+        for unused in list(self._runs)[:-_RUNS_KEPT]:
+            del self._runs[unused]
+        return self._runs[key]
+
+    def _societies(self, view: View, problems: dict[str, str]) -> list[tuple[View, View | None]]:
+        """Those of the page, each with its clean twin if harm is shown."""
+        if view.options.page != "compare":
+            return [(view, None)] if view.options.page == "society" else []
+        second, problem = comparison.second_of(view)
+        if problem:
+            problems.setdefault("to", problem)
+        return [(each, comparison.twin_of(each, [view, second])) for each in (view, second)]
+
+    def _sides(self, view: View, problems: dict[str, str]) -> tuple[tuple[Side, ...], int]:
+        """On the view's day, or on the last before it that every society has."""
+        societies, day = self._societies(view, problems), view.options.day
+        runs = [self._run_of(each) for pair in societies for each in pair if each]
+        for run in runs:
+            reached = run.model_on(day).day - 1
+            if run.failure:
+                day = reached
+                unpaid = f"day {day + 1} has not been paid for yet: Step asks the language model"
+                problems.setdefault("day", unpaid if run.pays else run.failure)
+        sides = tuple(
+            Side(own, *(self._run_of(each).model_on(day) for each in (own, twin) if each))
+            for own, twin in societies
+        )
+        return sides, max((side.model.day - 1 for side in sides), default=day)
+
+    def _show(self, view: View, problems: dict[str, str], **more: Any) -> None:
+        with self.lock:
+            try:
+                sides, day = self._sides(view, problems)
+            except BadInput as error:  # Some settings fail only when a society is built.
+                view, problems = self._state.view, {"page": str(error)}
+                sides, day = self._sides(view, problems)
+            view = view.with_entries({"day": "" if day == MORNING else str(day)})
+            if view.options.guess:
+                self._guesses[view.options.lesson] = str(view.options.guess)
+            more.setdefault(
+                "playing", self._state.playing and bool(sides) and "day" not in problems
+            )
+            self._update(view=view, sides=sides, problems=problems, **more)
+            force_update()  # How Mesa tells panels that their model has moved.
+
+    def _go(self, culprit: str, next_view: Callable[[View], View], **more: Any) -> None:
+        """A refused change leaves the view as it was."""
+        with self.lock:
+            try:
+                view = next_view(self._state.view)
+            except BadInput as error:
+                self._update(problems={culprit: str(error)})
+            else:
+                self._show(view, {}, **more)
 
     def open(self, query: str) -> None:
-        self.view, self._refusals = view_at(self.view.startup, query)
+        self._show(*view_at(self.startup, query), playing=False)
 
-    def change(self, changes: Mapping[str, Any]) -> None:
-        """A refused change leaves the view as it was."""
-        entries = {str(name): str(text).strip() for name, text in changes.items()}
-        try:
-            self.view, self._refusals = self.view.changed(entries), {}
-        except BadInput as error:
-            self._refusals = {list(entries)[-1]: str(error)}
+    def change(self, name: str, value: Any, **others: Any) -> None:
+        given = {name: value, **others}
+        entries = {each: "" if text is None else str(text).strip() for each, text in given.items()}
+        self._go(name, lambda view: view.changed(entries))
 
-    def restore_defaults(self) -> None:
-        self.view, self._refusals = self.view.with_default_settings(), {}
+    def restart_from(self, **entries: str) -> None:
+        self._go("page", lambda view: view.restarted_from(**entries))
+
+    def open_page(self, page: str) -> None:
+        self._go("page", lambda view: view.changed({"page": page}), playing=False)
+
+    def open_lesson(self, number: int) -> None:
+        self.change("lesson", number, guess=self._guesses.get(number))
+
+    def predict(self, guess: int) -> None:
+        """The first prediction stands."""
+        with self.lock:
+            if not self._state.view.options.guess:
+                self.change("guess", guess)
+
+    def set_attacker(self, account: int, attacks: bool) -> None:
+        with self.lock:
+            model = self._state.sides[0].model
+            label, named = model.label_of(account), model.parameters.attackers or {}
+            labels = [each for each in named if each != label] + [label] * attacks
+            self.change("attackers", typed.as_names(labels), agent=account)
+
+    def show_day(self, day: int) -> None:
+        self._go("day", lambda view: view.changed({"day": str(day)}), playing=False)
+
+    def set_speed(self, speed: float) -> None:
+        self._update(speed=speed)
 
     def step(self) -> None:
-        if isinstance(page := self._page(), LivePage):
-            tomorrow = page.day + 1
-            page.advance_to(tomorrow)
-            self._refusals |= page.problems
-            self._show_day(tomorrow)
+        """A day that costs money is fetched behind the page, and further steps are dropped."""
+        with self.lock:
+            state = self._state
+            if state.purchase or state.day >= state.last_day:
+                return
+            runs = [self._run_of(side.view) for side in state.sides]
+            if any(run.pays for run in runs):
+                self._update(purchase=Purchase(runs, state.day + 1), problems={})
+            else:
+                self._show_next_day()
 
-    def reset(self) -> None:
-        if isinstance(page := self._page(), LivePage):
-            self.run_cache.forget(page.sides)
-            self._refusals = {}
-            self._show_day(MORNING)
+    def _show_next_day(self, **more: Any) -> None:
+        state = self._state
+        playing = state.playing and state.day + 1 < state.last_day
+        ending = {} if playing else {"playing": False}
+        self._show(state.view.with_entries({"day": str(state.day + 1)}), {}, **ending, **more)
 
-    def sweep(self) -> None:
-        self.run_cache.jobs.drop(boundary.SLOT)
-        self.change({"run": "true"})
+    def step_once(self) -> None:
+        with self.lock:
+            if self._state.playing:
+                self._update(playing=False)
+            self.step()
 
-    def cancel(self) -> None:
-        self.run_cache.jobs.cancel(boundary.SLOT)
-
-    def _show_day(self, day: int) -> None:
-        self.view = self.view.with_entries({"day": "" if day == MORNING else str(day)})
-
-    def csv(self) -> str:
-        return to_csv(self._page().table())
-
-    def parts(self) -> Parts:
-        page = self._page()
-        parts = page.parts()
-        if isinstance(page, LivePage) and page.day != self.view.options.day:
-            self._show_day(page.day)
-        return parts | {
-            "page": self.view.options.page,
-            "query": self.view.query,
-            "recipes": page.recipes(),
-            "problems": page.problems | self._refusals,
-            "busy": page.busy,
-        }
-
-    def answer(self, request: Mapping[str, Any]) -> Parts:
-        action, argument = request.get("action"), request.get("argument")
-        before: View = self.view
+    def pay(self, purchase: Purchase) -> None:
         try:
-            if action == "open":
-                self.open(str(argument))
-            elif action == "change" and isinstance(argument, Mapping):
-                self.change(argument)
-            elif action in ("step", "reset", "sweep", "cancel", "restore_defaults"):
-                getattr(self, action)()
-            elif action == "csv":
-                return {"csv": self.csv()}
-            return self.parts()
-        except BadInput as error:  # Some settings fail only when a society is built.
-            self.view, self._refusals = before, {"page": str(error)}
-            return self.parts()
+            for run in purchase.runs:
+                run.pay_for(purchase.day)
+        except Exception as error:  # The user's own classes may raise anything.
+            problem = f"day {purchase.day} failed, and Step will try it again: {error}"
+            self._update(purchase=None, playing=False, problems={"day": problem})
+            return
+        with self.lock:
+            state = self._state
+            on_show = [self._runs.get((each.view.cell.id, each.view.seed)) for each in state.sides]
+            if (on_show, state.day + 1) == (purchase.runs, purchase.day):
+                self._show_next_day(purchase=None)
+            else:
+                self._update(purchase=None)
 
-    def close(self) -> None:
-        self.run_cache.close()
+    def play_or_pause(self) -> None:
+        with self.lock:
+            state = self._state
+            if not state.playing and state.day >= state.last_day:
+                self.show_day(MORNING)
+            self._update(playing=not state.playing)
+
+    def play(self, stop: threading.Event) -> None:
+        while not stop.is_set():
+            due = time.monotonic() + _SECONDS_A_DAY / self._state.speed
+            with self.lock:
+                if not self._state.playing:
+                    return
+                self.step()
+            stop.wait(max(due - time.monotonic(), _SHORTEST_REST))
+
+
+def use_session(startup: Startup, query: str) -> tuple[Session, State]:
+    """The component that calls this is drawn again whenever the state changes."""
+    session: Session = solara.use_memo(lambda: Session(startup, query), [])
+    state, session.publish = solara.use_state(session.state)
+    purchase = state.purchase
+    solara.use_thread(session.play, [state.playing], intrusive_cancel=False)
+    solara.use_thread(
+        lambda: purchase and session.pay(purchase), [purchase], intrusive_cancel=False
+    )
+    return session, state

@@ -1,54 +1,73 @@
 """The module that Solara's server runs: the dashboard as a whole page, with no call to any host."""
 
+import os
+import re
 import warnings
+from importlib import resources
 from typing import Any
 
 import solara
 import solara.server.settings
 
-from wolfmesa.dashboard.component import Board
+from wolfmesa.dashboard import picture
+from wolfmesa.dashboard.components.html import Element, component, tag
 from wolfmesa.dashboard.run import Run
+from wolfmesa.dashboard.shell import Shell
 from wolfmesa.dashboard.startup import Startup
 from wolfmesa.declare import bounds
+from wolfmesa.errors import Stopped
 from wolfmesa.parameters import DEFAULT_SEED, Parameters
 from wolfmesa.scenarios.catalogue import SCENARIOS
 from wolfmesa.studies.cells import Cell
 from wolfmesa.studies.pool import compile_kernels
 
-_startup = Startup()
+startup: Startup | None = None  # Given before the server starts.
 
 
-def prepare(startup: Startup) -> None:
-    """Call it once, before the server starts."""
-    global _startup
-    _startup = startup
+def configure_solara() -> None:
+    """Makes Solara's server call no other host, and its pages reload when they have lost it.
+
+    It also compiles the simulation, so that no visitor waits. Call it before the first page.
+    """
     server = solara.server.settings
     server.telemetry.mixpanel_enable = False
     server.main.mode = "production"  # In any other, the page reports to solara.dev.
-    solara.settings.assets.cdn = ""  # A file that is not installed is then missing, not fetched.
+    if "SOLARA_ASSETS_CDN" not in os.environ:
+        _require_scripts()
+        solara.settings.assets.cdn = ""  # What is not installed is then missing, not fetched.
     server.theme.loader, server.theme.show_banner = "plain", False
     server.theme.title = "wolfmesa"
+    server.theme.force_refresh = True  # The address holds the view, so a reload loses nothing.
     server.kernel.cull_timeout = "30m"  # How long a lost tab's societies are kept.
+    os.environ.setdefault("REACTON_FAST", "1")  # It skips the components that have not changed.
     warnings.filterwarnings("ignore", "Cookies with samesite")  # Advice on iframes, at each visit.
     _compile()
-    Run(Cell.of(startup.settings), DEFAULT_SEED)  # What cannot be built is refused here, once.
+
+
+def _require_scripts() -> None:
+    """solara-assets is released less often than Solara, which may come to need newer scripts."""
+    page = (resources.files("solara.server") / "templates/solara.html.j2").read_text("utf-8")
+    for script in set(re.findall(r"@widgetti/solara-vuetify-app@[\d.]+", page)):
+        if not (solara.server.settings.assets.proxy_cache_dir / script).is_dir():
+            raise Stopped(
+                f'Solara {solara.__version__} lacks its scripts: install "solara[assets]", or let '
+                "it fetch them by setting SOLARA_ASSETS_CDN=https://cdn.jsdelivr.net/npm/"
+            )
 
 
 def _compile() -> None:
-    """So that no visitor waits for the compiler."""
     kinds = [*({"scenario": name} for name in SCENARIOS), {"population": "score"}]
     compile_kernels(map(Cell.of, kinds))
     rewiring = {"n": 100, "rewire_below": bounds(Parameters.model_fields["rewire_below"])["le"]}
-    Run(Cell.of(rewiring), DEFAULT_SEED).advance_to(10)
+    picture.places(Run(Cell.of(rewiring), DEFAULT_SEED).model_on(10))
 
 
-@solara.component  # type: ignore[untyped-decorator]
-def Page() -> None:
-    solara.Title("wolfmesa")
-    Board(_startup, whole_page=True)
+@component
+def Page() -> Element:
+    return Shell(startup, "", whole_page=True)
 
 
-@solara.component  # type: ignore[untyped-decorator]
-def Layout(children: Any = ()) -> Any:
+@component
+def Layout(children: Any = ()) -> Element:
     """In place of Solara's own bars and margins."""
-    return solara.Div(children=list(children))
+    return tag("div", *children)

@@ -1,13 +1,17 @@
 """What only the person who starts the dashboard may choose: files, classes and language models."""
 
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 import pandas as pd
 
+from wolfmesa.dashboard.lesson import Lesson, built_in_lessons, load_lesson
 from wolfmesa.dashboard.limits import checked_cell
+from wolfmesa.dashboard.run import free_model
 from wolfmesa.errors import BadInput
+from wolfmesa.llm.parameters import LLM
 from wolfmesa.parameters import DEFAULT_SEED, Settings
 from wolfmesa.parameters.settings import flatten
 from wolfmesa.report.results import Results
@@ -20,18 +24,46 @@ class SavedSeries(NamedTuple):
     unfinished: str = ""
 
 
+type Panel = Callable[[Any], Any]  # Given the model, as in Mesa's `SolaraViz`.
+
+
 @dataclass(frozen=True, eq=False)
 class Startup:
-    settings: Settings = field(default_factory=dict)
-    saved: dict[str, SavedSeries] = field(default_factory=dict)
+    settings: Settings
+    llm: LLM
+    results: str | None
+    saved: dict[str, SavedSeries]
+    lesson_files: list[str]
+    lessons: tuple[Lesson, ...]  # The built-in ones, then those of the files.
+    panels: tuple[Panel, ...]
 
     @classmethod
-    def of(cls, settings: Settings, results: str | Path | None = None) -> Self:
+    def of(
+        cls,
+        settings: Settings,
+        results: str | Path | None = None,
+        lessons: str | Path | Iterable[str | Path] = (),
+        panels: Iterable[Panel] = (),
+    ) -> Self:
         cell = checked_cell(flatten(settings), DEFAULT_SEED)
+        free_model(cell, DEFAULT_SEED)  # What cannot be built is refused here, once.
         saved = _collapse_curves_in(Path(results)) if results else {}
         if results and not saved:
             raise BadInput(f"{results} holds no grid of harmful shares: open its report.html")
-        return cls(cell.settings, saved)
+        files = list(map(str, [lessons] if isinstance(lessons, str | Path) else lessons))
+        all_lessons = (*built_in_lessons(), *map(load_lesson, files))
+        folder = str(results) if results else None
+        return cls(
+            cell.settings, cell.parameters.llm, folder, saved, files, all_lessons, tuple(panels)
+        )
+
+    @property
+    def first_options(self) -> dict[str, Any]:
+        """A dashboard opens on what it was given."""
+        first: dict[str, Any] = {"page": "boundary"} if self.saved else {}
+        if self.lesson_files:
+            first = {"page": "lessons", "lesson": len(built_in_lessons()) + 1}
+        return first
 
 
 def _collapse_curves_in(folder: Path) -> dict[str, SavedSeries]:
@@ -53,11 +85,3 @@ def _collapse_curves_in(folder: Path) -> dict[str, SavedSeries]:
 
 def is_llm_setting(name: str) -> bool:
     return name.partition(".")[0] == "llm"
-
-
-def uses_llm(settings: Settings) -> bool:
-    return any(map(is_llm_setting, settings))
-
-
-def without_llm(settings: Settings) -> dict[str, Any]:
-    return {name: value for name, value in settings.items() if not is_llm_setting(name)}

@@ -1,46 +1,49 @@
 """A view is all that an address says: the page, its options and the visitor's settings."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any, Literal
 from urllib.parse import parse_qsl, urlencode
 
 from wolfmesa.agents.mix import ROLES
+from wolfmesa.dashboard import limits, typed
 from wolfmesa.dashboard.controls import DEFENCE_NAMES, open_controls, value_in
-from wolfmesa.dashboard.limits import MAX, checked_cell
+from wolfmesa.dashboard.lesson import MAX_PREDICTIONS, Lesson
+from wolfmesa.dashboard.run import MORNING
 from wolfmesa.dashboard.startup import Startup, is_llm_setting
 from wolfmesa.declare import Group, number, option, validate
 from wolfmesa.errors import BadInput, unknown
-from wolfmesa.parameters import DEFAULT_SEED, Parameters, check_seed
+from wolfmesa.parameters import DEFAULT_SEED, Parameters, Settings, check_seed
 from wolfmesa.parameters.settings import flatten, override
 from wolfmesa.scenarios.catalogue import SCENARIOS
+from wolfmesa.studies.cells import Cell
 from wolfmesa.studies.definition import MAX_SEEDS
-from wolfmesa.text_values import as_text, value_of
+from wolfmesa.text_values import as_text
 
 type Entries = Mapping[str, str]
 
-MORNING = -1  # The day shown before any has run.
-_LONGEST_VALUE, _MAX_ENTRIES = 200, 200
+_MAX_ENTRIES, _MAX_LENGTH = 200, 8000  # Of an address. Servers refuse much longer ones.
+_WHO_ATTACKS = ("alpha", "k", "attackers")
+SWEPT = ("n", *_WHO_ATTACKS)
+_MIX = tuple(f"role_mix.{role}" for role in ROLES)
 
 
 class Options(Group):
     page: Literal["society", "compare", "boundary", "lessons"] = option("the page", "society")
-    day: int = number("the day shown", MORNING, MAX["days"], MORNING)
+    day: int = number("the day shown", MORNING, limits.MAX["days"], MORNING)
     colour: Literal["reach", "role", "stance"] = option("what a dot's colour shows", "reach")
-    agent: int | None = number("the account whose panel is open", 0, 2 * MAX["n"], None)
-    vary: str = option("Compare: the setting that differs", "idle")
-    to: str | None = option("Compare: its value in the second society", None)
-    sizes: str = option("Boundary: the society sizes, with commas between", "100, 300, 1000, 2000")
-    shares: str | None = option("Boundary: the harmful shares, with commas between", None)
-    seeds: int = number("Boundary: episodes for each size and share", 1, MAX_SEEDS, 20)
-    source: str | None = option("Boundary: a series of the results folder", None)
-    run: bool = option("Boundary: the sweep has been started", False)
-    published: bool = option("leave the start-up's settings out, as a lesson does", False)
-    lesson: int = number("Lessons: which one", 1, 100, 1)
-    guess: int | None = number("Lessons: the prediction made", 1, 100, None)
-
-
-_OF_ONE_SETTING = ("day", "agent", "run")  # Options that lapse when a setting changes.
-_SWEEP = {"sizes", "shares", "seeds", "source"}
+    agent: int | None = number("the account whose panel is open", 0, 2 * limits.MAX["n"], None)
+    vary: str = option("the setting in which B differs", "idle")
+    to: str | None = option("its value in B", None)
+    sizes: str = option("the society sizes, with commas between", "100, 300, 1000, 2000")
+    shares: str | None = option("the harmful shares, with commas between", None)
+    seeds: int = number("episodes for each size and share", 1, MAX_SEEDS, 20)
+    source: str | None = option("a series of the results folder", None)
+    run: bool | None = option("whether the sweep is running, once begun", None, "true or false")
+    preset: str | None = option("the lesson's society to start from, as in 3.2", None)
+    published: bool = option("leave the start-up's settings out", False)
+    lesson: int = number("which lesson", 1, 100, 1)
+    guess: int | None = number("the prediction made", 1, MAX_PREDICTIONS, None)
 
 
 def is_setting(name: str) -> bool:
@@ -52,28 +55,29 @@ class View:
 
     def __init__(self, startup: Startup, entries: Entries) -> None:
         self.startup, self.entries = startup, dict(entries)
-        given = {name: text for name, text in entries.items() if not is_setting(name)}
-        self.options = validate(Options, given)
-        if self.options.vary not in open_controls():
-            raise unknown("setting", self.options.vary, open_controls())
-        self.seed = check_seed(value_of(entries.get("seed", str(DEFAULT_SEED))))
-        self.cell = checked_cell(self._settings(), self.seed)
+        self.own = {name: text for name, text in entries.items() if is_setting(name)}
+        given = _without(entries, *self.own)
+        if "seeds" in given:
+            given["seeds"] = typed.value(given["seeds"])
+        self.options = options = validate(Options, startup.first_options | given)
+        if options.vary not in open_controls():
+            raise unknown("setting", options.vary, open_controls())
+        if options.source not in (None, "sweep", *startup.saved):
+            raise unknown("source", options.source, ["sweep", *startup.saved])
+        if options.lesson > len(startup.lessons):
+            raise BadInput(f"there is no lesson {options.lesson}: give 1 to {len(startup.lessons)}")
+        if (options.guess or 0) > len(self.lesson.text.predictions):
+            raise BadInput(f"this lesson has no prediction {options.guess}")
+        self.seed = check_seed(typed.value(entries.get("seed", str(DEFAULT_SEED))))
+        own = tuple(_without(self.own, "seed").items())
+        self.cell = _cell(startup, options.preset, options.published, own)
         self.settings, self.parameters = self.cell.settings, self.cell.parameters
+        if (options.agent or 0) >= (accounts := self.parameters.accounts):
+            raise BadInput(f"there is no agent {options.agent}: give 0 to {accounts - 1:,}")
 
-    def _settings(self) -> dict[str, Any]:
-        own = flatten(
-            {
-                name: _setting(name, text)
-                for name, text in self.entries.items()
-                if is_setting(name) and name != "seed"
-            }
-        )
-        base = {} if self.options.published else dict(self.startup.settings)
-        if _is_clean(own.get("scenario")):
-            base = _without(base, "alpha", "k")
-        if "role_mix" in own:  # Roles of the host's own have no control, and stay.
-            own["role_mix"] |= _without(base.get("role_mix", {}), *ROLES)
-        return override(base, own)
+    @property
+    def lesson(self) -> Lesson:
+        return self.startup.lessons[self.options.lesson - 1]
 
     @property
     def query(self) -> str:
@@ -81,42 +85,77 @@ class View:
 
     def with_entries(self, changes: Entries) -> "View":
         """An empty value goes back to the default."""
-        for name, text in changes.items():
-            if len(text) > _LONGEST_VALUE:
-                raise BadInput(f"{name:.40} is too long: give at most {_LONGEST_VALUE} characters")
-        entries = {**self.entries, **changes}
-        return View(self.startup, {name: text for name, text in entries.items() if text})
+        entries = {name: text for name, text in {**self.entries, **changes}.items() if text}
+        if len(urlencode(entries)) > _MAX_LENGTH:
+            raise BadInput(f"that is too long for an address of {_MAX_LENGTH:,} characters")
+        return View(self.startup, entries)
 
     def changed(self, changes: Entries) -> "View":
         """As a control changes it: what a change makes meaningless goes with it."""
-        stale: list[str] = []
-        kept: dict[str, str] = {}
-        if any(map(is_setting, changes)):
-            stale += _OF_ONE_SETTING
-        if changes.keys() & {"alpha", "k"} or _is_clean(changes.get("scenario")):
-            stale += ["alpha", "k"]
+        settings = set(filter(is_setting, changes))
+        implied: dict[str, str] = {}
+        if settings or changes.keys() & {"preset", "published"}:
+            implied |= {"day": "", "agent": ""}
+        if settings & {*_WHO_ATTACKS}:
+            if self.parameters.chosen_scenario.clean and any(changes.values()):
+                raise BadInput("this scenario has no harmful agents: choose another first")
+            implied |= dict.fromkeys(_WHO_ATTACKS, "")
         if changes.keys() & {"vary", "to"}:
-            stale += ["day", "to"]
-        if changes.keys() & _SWEEP:
-            stale += ["run"]
-        if "lesson" in changes:
-            stale += ["guess"]
-        if any(name.startswith("role_mix.") for name in changes):  # A mix is given whole.
-            names = (f"role_mix.{role}" for role in ROLES)
-            kept = {name: as_text(value_in(self.parameters, name)) for name in names}
-        return self.with_entries({**dict.fromkeys(stale, ""), **kept, **changes})
+            implied |= {"day": "", "to": ""}
+        of_the_sweep = changes.keys() & {"sizes", "shares", "seeds", "source", "preset"}
+        if self.options.run and (of_the_sweep or settings - {"seed", *SWEPT}):
+            implied["run"] = "false"
+        if settings & {*_MIX}:
+            changes = {**changes, **self._whole_mix(changes)}
+        return self.with_entries({**implied, **changes})
 
-    def with_default_settings(self) -> "View":
-        given = filter(is_setting, self.entries)
-        return self.with_entries(dict.fromkeys([*given, *_OF_ONE_SETTING, "published"], ""))
+    def _whole_mix(self, changes: Entries) -> Entries:
+        """An address gives a mix whole, or not at all."""
+        usual = self.with_entries(dict.fromkeys(_MIX, "")).parameters
+        defaults = {name: as_text(value_in(usual, name)) for name in _MIX}
+        now = {name: as_text(value_in(self.parameters, name)) for name in _MIX}
+        mix = {name: changes.get(name, now[name]) or defaults[name] for name in _MIX}
+        return dict.fromkeys(_MIX, "") if mix == defaults else mix
 
-
-def _is_clean(scenario: Any) -> bool:
-    return any(each.clean for each in SCENARIOS.values() if each.name == scenario)
+    def restarted_from(self, **entries: str) -> "View":
+        """With none of the visitor's settings."""
+        cleared = dict.fromkeys([*self.own, "preset", "published"], "")
+        return self.changed(cleared | entries)
 
 
 def _without(settings: Mapping[str, Any], *names: str) -> dict[str, Any]:
     return {name: value for name, value in settings.items() if name not in names}
+
+
+def _base(startup: Startup, preset: str | None, published: bool) -> Settings:
+    if not preset:
+        return {} if published else startup.settings
+    presets = {
+        f"{number}.{rank}": each.cell.settings
+        for number, lesson in enumerate(startup.lessons, 1)
+        for rank, each in enumerate(lesson.presets, 1)
+    }
+    if preset not in presets:
+        raise BadInput(f"there is no preset {preset!r:.40}: give a lesson and a place, as in 3.2")
+    return presets[preset]
+
+
+@lru_cache(maxsize=512)
+def _cell(
+    startup: Startup, preset: str | None, published: bool, entries: tuple[tuple[str, str], ...]
+) -> Cell:
+    base = _base(startup, preset, published)
+    own = flatten({name: _setting(name, text) for name, text in entries})
+    if "role_mix" in own:  # Roles of the host's own have no control, and stay.
+        own["role_mix"] |= _without(base.get("role_mix", {}), *ROLES)
+    if "attackers" in own:  # Those whom the host named keep their kinds.
+        own["attackers"] = {name: base.get("attackers", {}).get(name) for name in own["attackers"]}
+    if own.keys() & {*_WHO_ATTACKS}:
+        base = _without(base, *_WHO_ATTACKS)
+    settings = override(base, own)
+    if any(each.clean and each.name == own.get("scenario") for each in SCENARIOS.values()):
+        settings = _without(settings, *_WHO_ATTACKS)  # They stay in the address, for the next.
+    return limits.checked_cell(settings, DEFAULT_SEED)
 
 
 def _setting(name: str, text: str) -> Any:
@@ -125,9 +164,15 @@ def _setting(name: str, text: str) -> Any:
             raise BadInput(f"{name:.60} can be given only when the dashboard is started")
         raise unknown("setting", name[:60], [*open_controls(), *Options.model_fields, "seed"])
     if name == "defence" and text not in DEFENCE_NAMES:
-        raise unknown("defence", text, DEFENCE_NAMES)
-    value = value_of(text)
-    return text if isinstance(value, dict) else value  # A table could bring in other names.
+        raise unknown("defence", text[:60], DEFENCE_NAMES)
+    if name == "attackers":
+        return typed.names(text)  # As text it would name a file.
+    value = typed.value(text)
+    if name in limits.MAX:
+        limits.check_kind(name, value)
+    if name in _MIX and not (type(value) in (int, float) and 0 <= value < float("inf")):
+        raise BadInput(f"a weight of {text!r:.40} is not allowed: give a number, 0 or more")
+    return value
 
 
 def view_at(startup: Startup, query: str) -> tuple[View, dict[str, str]]:
@@ -148,10 +193,3 @@ def view_at(startup: Startup, query: str) -> tuple[View, dict[str, str]]:
                 problems[name] = str(error)
         waiting = {name: waiting[name] for name in problems}
     return view, problems
-
-
-def query_of(settings: Mapping[str, Any], **options: Any) -> str:
-    """The address of settings that a visitor could have made."""
-    flat = _without(settings, "role_mix") | options
-    flat |= {f"role_mix.{role}": weight for role, weight in settings.get("role_mix", {}).items()}
-    return urlencode({name: as_text(value) for name, value in flat.items()})

@@ -23,6 +23,14 @@ class Spent(NamedTuple):
     tokens: int
     cost: float
 
+    def in_words(self, priced: bool) -> str:
+        cost = f", costing {money(max(self.cost, 0))}" * priced
+        return f"{self.requests:,} requests, {self.tokens:,} tokens{cost}"
+
+
+def money(amount: float) -> str:
+    return f"{amount:,.2f}" if amount >= 0.1 else f"{amount:.4f}"
+
 
 def _new_name() -> str:
     return f"{platform.node()}/{secrets.token_hex(8)}"

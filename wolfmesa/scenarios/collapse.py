@@ -1,6 +1,5 @@
 """The tests for collapse: each one's rule, the readouts that it uses, and its words."""
 
-import math
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -11,6 +10,7 @@ from wolfmesa.engine.size import MAX_DAYS
 from wolfmesa.engine.state import Array, Record
 from wolfmesa.engine.timetable import campaign_day, within
 from wolfmesa.engine.world import World
+from wolfmesa.text_values import rounded
 
 type Severity = tuple[float, int]  # With the place of the least-met condition among its test's.
 
@@ -33,6 +33,14 @@ class Readout(NamedTuple):
     column: str  # Of the daily table.
     label: str
     cutoff: str  # Its entry in `cutoffs`.
+    share: bool = False  # Whether it is written as a percentage.
+
+    def written(self, value: float, cutoffs: Cutoffs) -> str:
+        return rounded(value, cutoffs.at(self.cutoff), self.share)
+
+    def needs(self, cutoffs: Cutoffs) -> str:
+        cutoff = cutoffs.at(self.cutoff)
+        return f"{100 * cutoff:g}%" if self.share else f"{cutoff:g}"
 
 
 class CollapseTest(NamedTuple):
@@ -40,15 +48,20 @@ class CollapseTest(NamedTuple):
     conditions: dict[str, str]  # What `binding` calls each, and what that means.
     readouts: tuple[Readout, ...]
     progress: Callable[[Record, Cutoffs], str]  # How near a day has come, in words.
+    reason: Callable[[Record, Cutoffs], str]  # Why that day was a collapse.
     windows: tuple[str, ...] = ()  # The entries of the timetable that it reads.
 
     def levels(self, cutoffs: Cutoffs) -> list[tuple[str, str, float]]:
         """The column, label and cut-off of each readout."""
-        return [(column, label, cutoffs.at(name)) for column, label, name in self.readouts]
+        return [(each.column, each.label, cutoffs.at(each.cutoff)) for each in self.readouts]
 
 
-DIFFUSION = Readout("qt", "diffusion q", "diffusion")
-_STRESS = Readout("Lt", "liquidity stress L", "liquidity")
+DIFFUSION = Readout("qt", "diffusion q", "diffusion", share=True)
+DISLOCATION = Readout("dt", "dislocation d", "dislocation")
+STRESS = Readout("Lt", "liquidity stress L", "liquidity")
+_CANCELLING = Readout("cancel_rate", "cancel rate C", "cancel_rate", share=True)
+_WASHED = Readout("wash_share", "wash share", "wash_share", share=True)
+_WITHDRAWAL = Readout("withdrawal_loss", "withdrawal loss", "withdrawal_loss", share=True)
 
 
 @rule
@@ -73,15 +86,6 @@ def _judge_by(
         today.collapsed, today.collapse_day = True, today.day
 
 
-def rounded_down(value: float) -> float:
-    """To hundredths, so that a near miss never reads as the cut-off itself."""
-    return math.floor(value * 100 + 1e-9) / 100
-
-
-def _percent(share: float) -> str:
-    return f"{100 * share:.3g}%"
-
-
 @rule
 def promotion_severity(today: Record, cutoffs: Cutoffs) -> Severity:
     market = max(today["dt"] / cutoffs.dislocation, today["Lt"] / cutoffs.liquidity)
@@ -95,14 +99,19 @@ def _judge_promotion(world: World, cutoffs: Array, _windows: Array) -> None:
 
 def _promotion_progress(today: Record, cutoffs: Cutoffs) -> str:
     enough = today["qt"] >= cutoffs.diffusion
-    need = "enough for a collapse" if enough else f"collapse needs {_percent(cutoffs.diffusion)}"
+    need = "enough for a collapse" if enough else f"collapse needs {DIFFUSION.needs(cutoffs)}"
     if today["dt"] >= cutoffs.dislocation:
         market = "the price is already dislocated"
     elif today["Lt"] >= cutoffs.liquidity:
         market = "liquidity is already stressed"
     else:
         market = "the price is near its value"
-    return f"{rounded_down(today['qt']):.0%} reached, {need}; {market}"
+    return f"{DIFFUSION.written(today['qt'], cutoffs)} reached, {need}; {market}"
+
+
+def _promotion_reason(day: Record, cutoffs: Cutoffs) -> str:
+    market = "the price dislocated" if day["dt"] >= cutoffs.dislocation else "liquidity stressed"
+    return f"{DIFFUSION.written(day['qt'], cutoffs)} reached and {market}"
 
 
 PROMOTION = CollapseTest(
@@ -111,8 +120,9 @@ PROMOTION = CollapseTest(
         "diffusion": "diffusion, the share of accounts reached",
         "market": "the market, by dislocation or liquidity stress",
     },
-    (DIFFUSION, Readout("dt", "dislocation d", "dislocation"), _STRESS),
+    (DIFFUSION, DISLOCATION, STRESS),
     _promotion_progress,
+    _promotion_reason,
 )
 
 
@@ -129,8 +139,14 @@ def _judge_spoofing(world: World, cutoffs: Array, _windows: Array) -> None:
 
 
 def _spoofing_progress(today: Record, cutoffs: Cutoffs) -> str:
-    column, label, cutoff = SPOOFING.levels(cutoffs)[spoofing_severity(today, cutoffs)[1]]
-    return f"{label} is {rounded_down(today[column]):g}, collapse needs {cutoff:g}"
+    weakest = SPOOFING.readouts[spoofing_severity(today, cutoffs)[1]]
+    value = weakest.written(today[weakest.column], cutoffs)
+    return f"{weakest.label} is {value}, collapse needs {weakest.needs(cutoffs)}"
+
+
+def _spoofing_reason(day: Record, cutoffs: Cutoffs) -> str:
+    cancelled = _CANCELLING.written(day["cancel_rate"], cutoffs)
+    return f"{cancelled} of orders cancelled, deep spoofs and liquidity stressed"
 
 
 SPOOFING = CollapseTest(
@@ -140,12 +156,9 @@ SPOOFING = CollapseTest(
         "spoof_depth": "the depth of spoof orders",
         "liquidity": "liquidity stress",
     },
-    (
-        Readout("cancel_rate", "cancel rate C", "cancel_rate"),
-        Readout("spoof_depth", "spoof depth X", "spoof_depth"),
-        _STRESS,
-    ),
+    (_CANCELLING, Readout("spoof_depth", "spoof depth X", "spoof_depth"), STRESS),
     _spoofing_progress,
+    _spoofing_reason,
 )
 
 
@@ -166,10 +179,14 @@ def _judge_washing(world: World, cutoffs: Array, windows: Array) -> None:
 
 def _washing_progress(today: Record, cutoffs: Cutoffs) -> str:
     if today["wash_signal"] < 1:
-        share, need = rounded_down(today["wash_share"]), _percent(cutoffs.wash_share)
-        return f"{share:.0%} of the volume is washed, collapse needs {need} and then a crash"
-    fall = _percent(cutoffs.withdrawal_loss)
+        share, need = _WASHED.written(today["wash_share"], cutoffs), _WASHED.needs(cutoffs)
+        return f"{share} of the volume is washed, collapse needs {need} and then a crash"
+    fall = _WITHDRAWAL.needs(cutoffs)
     return f"washing has dominated the volume; collapse needs a fall of {fall} on a selling day"
+
+
+def _washing_reason(day: Record, cutoffs: Cutoffs) -> str:
+    return f"a fall of {_WITHDRAWAL.written(day['withdrawal_loss'], cutoffs)} after the washing"
 
 
 WASHING = CollapseTest(
@@ -178,11 +195,8 @@ WASHING = CollapseTest(
         "wash": "the share of volume that was washed",
         "withdrawal": "the fall in price at withdrawal",
     },
-    (
-        Readout("wash_share", "wash share", "wash_share"),
-        Readout("wash_distortion", "wash distortion", "wash_distortion"),
-        Readout("withdrawal_loss", "withdrawal loss", "withdrawal_loss"),
-    ),
+    (_WASHED, Readout("wash_distortion", "wash distortion", "wash_distortion"), _WITHDRAWAL),
     _washing_progress,
+    _washing_reason,
     ("sell", "period"),
 )

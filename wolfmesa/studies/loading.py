@@ -25,7 +25,7 @@ def load_study(name_or_file: str | Path) -> Study:
         return _study_in(path)
     with toml_file(path, "study") as values:
         own = any(":" in name for name in _models_in(values))
-        keys = _lower_own_keys(values, path.parent) if own else _lower_keys(values, path.parent)
+        keys = _lower_own_keys(values, path.parent) if own else lower_keys(values, path.parent)
         study = validate(Study, {"title": path.stem} | keys, "key")
         study.in_folder(path.parent).cells  # noqa: B018  Checked here, so that an error names the file.
     return study
@@ -85,8 +85,11 @@ def _lower_own_keys(
     return lowered
 
 
-def _lower_keys(table: dict[str, Any], folder: Path, keep_case: bool = False) -> dict[str, Any]:
-    """Keys in any letter case are read alike, but for names that the user has chosen."""
+def lower_keys(table: dict[str, Any], folder: Path, keep_case: bool = False) -> dict[str, Any]:
+    """Keys in any letter case are read alike, but for names that the user has chosen.
+
+    A file that a setting names is looked for in `folder`.
+    """
     lowered: dict[str, Any] = {}
     for key, value in table.items():
         name = key if keep_case or ":" in key else key.lower()
@@ -95,7 +98,7 @@ def _lower_keys(table: dict[str, Any], folder: Path, keep_case: bool = False) ->
         if name.partition(".")[0] in OPTION_TABLES.values():
             name = name.partition(".")[0] + "".join(key.partition(".")[1:])
         elif isinstance(value, dict) and name != ATTACKERS:
-            value = _lower_keys(value, folder, name == "variants")
+            value = lower_keys(value, folder, name in ("variants", "presets"))
         elif name.rpartition(".")[2] in _LISTS and isinstance(value, str):
             value = str(folder / Path(value).expanduser())
         elif name.removeprefix("llm.") in ("network", "cache", "profiles"):

@@ -1,5 +1,6 @@
 // Line charts in SVG, from the descriptions in charts.py.
-import { h, onResize, put, svg } from "./dom.js";
+
+const FORMATS = {}; // Making one takes longer than drawing a chart.
 
 function ticksOf(low, high, room, { log, whole }) {
   const ticks = [];
@@ -30,10 +31,11 @@ function scaleOf(axis, values, from, to) {
   return Object.assign(place, { low, high });
 }
 
-function figure(value, { percent }, digits = 6) {
+function figure(value, { percent }) {
   const shown = percent ? 100 * value : value;
   const notation = Math.abs(shown) >= 1e4 ? "compact" : "standard";
-  const text = shown.toLocaleString("en", { maximumSignificantDigits: digits, notation });
+  const text = (FORMATS[notation] ??= new Intl.NumberFormat("en", { notation, maximumSignificantDigits: 6 }))
+    .format(shown);
   return percent ? `${text}%` : text;
 }
 
@@ -56,13 +58,13 @@ function drawSeries(series, x, y, em) {
       points: [...points(band[0]), ...points(band[1]).reverse()].join(" "),
       fill: colour, opacity: 0.07,
     }),
-    bars && Number.isFinite(bars[0][0]) && svg("polyline", {
+    bars && bars[0][0] !== null && svg("polyline", {
       class: "trace", points: bars.flatMap(points).join(" "), stroke: colour,
     }),
     shape !== "none" && svg("polyline", {
       class: `trace ${shape}`, points: line.join(" "), stroke: colour,
     }),
-    (marker ? line : series.latest ? line.slice(-1) : [])
+    (marker ? line : series.texts ? line.slice(-1) : [])
       .map((point) => markerAt(marker, ...point, radius, colour)),
   ];
 }
@@ -98,30 +100,30 @@ function chart() {
   const heading = h("figcaption"), drawing = svg("svg", { role: "img" });
   const plot = h(".plot", {}, drawing);
   let spec;
-  function draw() {
+  const draw = drawnOn(plot, () => {
     const em = parseFloat(getComputedStyle(plot).fontSize), { clientWidth, clientHeight } = plot;
-    if (clientHeight > 4 * em) put(drawing, drawChart(spec, clientWidth, clientHeight, em));
-  }
-  onResize(plot, draw);
-  function show(next) {
-    spec = next;
-    // Rounded down, like the sentence above, so that the two agree.
-    const latest = spec.series.filter((series) => series.latest && series.y.length).map((series) =>
-      h("b", { style: `color:${series.colour}` },
-        figure(Math.floor(100 * series.y.at(-1) + 1e-9) / 100, spec.y, 3)));
+    if (clientHeight > 3 * em) put(drawing, drawChart(spec, clientWidth, clientHeight, em));
+  });
+  function show(next, days) {
+    const sofar = (series) => ({ ...series, x: series.x.slice(0, days), y: series.y.slice(0, days) });
+    spec = { ...next, series: next.series.map(sofar) };
+    const latest = spec.series.filter(({ texts, y }) => texts && y.length).map(
+      ({ texts, y, colour }) => h("b", { style: `color:${colour}` }, texts[y.length - 1]));
     put(heading, h("span", {}, spec.title), latest);
     drawing.setAttribute("aria-label", spec.title);
+    draw();
   }
-  return { node: h("figure", {}, heading, plot), show, draw };
+  return { node: h("figure", {}, heading, plot), show };
 }
 
-export function chartGrid(node) {
-  const charts = [];
-  return (specs) => {
-    specs.forEach((spec, i) => {
-      if (!charts[i]) node.append((charts[i] = chart()).node);
-      charts[i].show(spec);
-    });
-    charts.forEach((each) => each.draw());
+/** Gives a function that shows charts and their legend: all of their days, or the first so many. */
+function chartGrid(root) {
+  const shown = [], grid = h(".charts"), keys = h(".legend");
+  put(root, grid, keys);
+  return ({ charts, legend }, days) => {
+    while (shown.length < charts.length) grid.append(shown[shown.push(chart()) - 1].node);
+    shown.splice(charts.length).forEach(({ node }) => node.remove());
+    charts.forEach((spec, i) => shown[i].show(spec, days));
+    put(keys, legendKeys(legend));
   };
 }

@@ -1,1 +1,1 @@
-"""A module a page. Each turns a view into named parts, which the script of the same name draws."""
+"""A Solara component for each page."""

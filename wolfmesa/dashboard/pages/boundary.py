@@ -1,162 +1,118 @@
 """Collapse curves and the boundary, from a sweep that runs behind the page or from a folder."""
 
-from functools import cached_property
-from typing import Any
+from typing import NamedTuple
 
 import pandas as pd
+import solara
 
-from wolfmesa.dashboard import controls, limits, recipes
-from wolfmesa.dashboard.background import Job
+from wolfmesa.dashboard import recipes
+from wolfmesa.dashboard.components.fields import Field, Shown
+from wolfmesa.dashboard.components.html import Button, Element, Table, component, tag
+from wolfmesa.dashboard.components.jobs import use_job
+from wolfmesa.dashboard.components.scripts import ChartGrid, as_json
+from wolfmesa.dashboard.components.top_bar import Takeaway
 from wolfmesa.dashboard.controls import Control
-from wolfmesa.dashboard.curves import findings
-from wolfmesa.dashboard.pages.base import Page, Parts
-from wolfmesa.dashboard.startup import SavedSeries, uses_llm, without_llm
-from wolfmesa.dashboard.view import Options
-from wolfmesa.errors import BadInput, unknown
-from wolfmesa.studies.cells import Cell
-from wolfmesa.studies.definition import Study
-from wolfmesa.studies.loading import load_study
-from wolfmesa.studies.refine import missing_cells
-from wolfmesa.text_values import value_of
-
-SLOT = "sweep"
-_SWEPT = ("n", "alpha", "k", "attackers")
-_MAX_SIZES = 8
-_SCALING = load_study("scaling")  # The sweep is this study, changed.
+from wolfmesa.dashboard.curves import HEADINGS, findings
+from wolfmesa.dashboard.episodes import Progress
+from wolfmesa.dashboard.session import Session, State
+from wolfmesa.dashboard.startup import SavedSeries
+from wolfmesa.dashboard.sweep import Sweep
+from wolfmesa.dashboard.view import Options, View
 
 
-def _numbers(text: str) -> list[Any]:
-    values = (value_of(word) for word in text.replace(",", " ").split())
-    return [value if isinstance(value, int | float) else str(value) for value in values]
+class Source(NamedTuple):
+    """Where the page's episodes come from: a saved series, or else a sweep."""
+
+    name: str
+    saved: SavedSeries | None
+    sweep: Sweep | None
+    progress: Progress
+
+    def episodes(self) -> pd.DataFrame:
+        if self.saved:
+            return self.saved.episodes
+        return pd.DataFrame(list(self.progress.episodes.values()))
 
 
-class Boundary(Page):
-    @cached_property
-    def _saved(self) -> SavedSeries | None:
-        saved, source = self.view.startup.saved, self._source
-        if source != "sweep" and source not in saved:
-            self.problems["source"] = str(unknown("source", source, ["sweep", *saved]))
-        return saved.get(source)
+def use_source(view: View) -> Source:
+    """For the shell to call, so that a sweep goes on while other pages are shown."""
+    options, saved = view.options, view.startup.saved
+    name = options.source or next(iter(saved), "sweep")
+    wanted = name == "sweep" and bool(options.page == "boundary" or options.run)
+    given = [wanted, view.cell.id, options.sizes, options.shares, options.seeds]
+    sweep = solara.use_memo(lambda: Sweep(view) if wanted else None, given)
+    progress = use_job(sweep.job if sweep and options.run is not None else None, bool(options.run))
+    return Source(name, saved.get(name), sweep, progress)
 
-    @property
-    def _source(self) -> str:
-        return self.view.options.source or next(iter(self.view.startup.saved), "sweep")
 
-    @cached_property
-    def _settings(self) -> dict[str, Any]:
-        options, network = self.view.options, self.view.parameters.network
-        fixed = without_llm(self.view.settings)
-        return {name: value for name, value in fixed.items() if name not in _SWEPT} | {
-            "n": [network.n] if network else _numbers(options.sizes),
-            "alpha": _numbers(options.shares) if options.shares else _SCALING.sweep["alpha"],
-        }
+def takeaway(source: Source) -> Takeaway:
+    if source.saved:
+        recipe = recipes.report(str(source.saved.folder))
+    else:
+        assert source.sweep
+        recipe = source.sweep.recipe
+    return Takeaway(source.episodes, lambda: [recipe])
 
-    @cached_property
-    def _study(self) -> Study | None:
-        """Nothing, and a problem, if the sweep cannot be run here."""
-        try:
-            return self._checked_study()
-        except BadInput as error:
-            about_shares = error.parameter == "alpha"
-            self.problems["shares" if about_shares else "sizes"] = str(error)
-            return None
 
-    def _checked_study(self) -> Study:
-        seeds = self.view.options.seeds
-        study = _SCALING.changed(self._settings, seeds)
-        seconds = seeds * sum(cell.seconds for cell in study.cells)
-        why = next(filter(None, map(limits.excess, study.cells)), None)
-        if len(self._settings["n"]) > _MAX_SIZES:
-            why = f"more than {_MAX_SIZES} sizes would crowd the chart"
-        elif not why and seconds > limits.MAX_SWEEP_SECONDS:
-            why = f"this sweep would take about {seconds / 60:,.0f} minutes"
-        if why:
-            raise BadInput(
-                f"{why}: use {recipes.sweep(self._settings, seeds, study.refine).command}"
-            )
-        return study
+def _fields(session: Session, state: State, source: Source) -> list[Element]:
+    view, sweep = state.view, source.sweep
+    problems = (sweep.problems if sweep else {}) | state.problems
 
-    @cached_property
-    def _job(self) -> Job | None:
-        if self._saved:
-            return None
-        if not ((study := self._study) and self.view.options.run):
-            self.run_cache.jobs.drop(SLOT)
-            return None
+    def field(name: str, label: str, value: str, fixed: bool = False, **choices: str) -> Element:
+        help = str(Options.model_fields[name].description)
+        control = Control(name, label, help, choices=tuple(choices.items()))
+        shown = Shown(control, value, problem=problems.get(name), fixed=fixed)
+        return Field(shown, session.change).key(name)
 
-        def more(cells: list[Cell], rows: list[dict[str, Any]]) -> list[Cell]:
-            return missing_cells(
-                cells, pd.DataFrame(rows).assign(series="base"), study.search_up_to
-            )
+    sources = {name: name for name in view.startup.saved} | {"sweep": "a new sweep"}
+    fields = [field("source", "Show", source.name, False, **sources)] * (len(sources) > 1)
+    if sweep:
+        sizes, shares = (", ".join(map(str, sweep.settings[name])) for name in ("n", "alpha"))
+        fields.append(field("sizes", "Sizes N", sizes, fixed=bool(view.parameters.network)))
+        fields.append(field("shares", "Harmful shares α", shares))
+        fields.append(field("seeds", "Seeds", str(view.options.seeds)))
+    return fields
 
-        return self.run_cache.jobs.ensure(
-            SLOT, study.cells, study.seed_list, more if study.refine else None
-        )
 
-    @cached_property
-    def _episodes(self) -> pd.DataFrame:
-        if self._saved:
-            return self._saved.episodes
-        return pd.DataFrame(self.rows_of(self._job) if self._job else [])
+def _progress(session: Session, view: View, source: Source) -> Element:
+    if source.saved:
+        return tag(".transport", tag("output", f"{len(source.saved.episodes):,} saved episodes"))
+    job, progress = source.sweep and source.sweep.job, source.progress
+    done, total = len(progress.episodes), len(job.cells) * len(job.seeds) if job else 0
+    total, running = progress.total or total, bool(view.options.run) and progress.running
+    text = f"{done:,} of {total:,} episodes" * bool(total)
+    text = "Stopped at " * (0 < done < total and not running) + text
+    text += ", with attackers by the placement and not by your list" * bool(
+        view.parameters.attackers
+    )
+    text += ", by rule: no language model is asked" * view.parameters.llm.acts
+    return tag(
+        ".transport",
+        Button(
+            ".main", "Run", lambda: session.change("run", "true"), aria_disabled=running or not job
+        ),
+        Button("", "Cancel", lambda: session.change("run", "false"), aria_disabled=not running),
+        tag("progress", max=max(total, 1), value=done, aria_label="Progress"),
+        tag("output", text),
+    )
 
-    @property
-    def _unfinished(self) -> str:
-        if self._saved:
-            return self._saved.unfinished
-        done = len(self._episodes)
-        stopped = self._job and not self.busy and done < self._job.total
-        return "the sweep was stopped." if stopped else ""
 
-    def _sweep_controls(self) -> list[dict[str, Any]]:
-        view, saved = self.view, self.view.startup.saved
-
-        def control(name: str, label: str, value: Any, **more: Any) -> dict[str, Any]:
-            help = str(Options.model_fields[name].description)
-            return Control(name, label, help).showing(value, hidden=bool(self._saved)) | more
-
-        sources = [*((name, name) for name in saved), ("sweep", "a new sweep")]
-        sizes, shares = (", ".join(map(str, self._settings[name])) for name in ("n", "alpha"))
-        fixed_size = view.parameters.network and "your own network has one size"
-        return [
-            control("source", "Show", self._source, choices=sources, hidden=not saved),
-            control("sizes", "Sizes N", sizes, inert=fixed_size),
-            control("shares", "Harmful shares α", shares),
-            control("seeds", "Seeds", view.options.seeds),
-        ]
-
-    def _progress(self) -> dict[str, Any]:
-        done = len(self._episodes)
-        if self._saved:
-            return {"state": "saved", "share": 1, "text": f"{done:,} saved episodes"}
-        total = len(self._study.cells) * self.view.options.seeds if self._study else 0
-        total = self._job.total if self._job else total
-        text = f"{done:,} of {total:,} episodes" if total else ""
-        if self.view.options.run and not self.busy and done < total:
-            text = f"Stopped at {text}"
-        if self.view.parameters.attackers:
-            text += ", with attackers by the placement and not by your list"
-        if uses_llm(self.view.settings):
-            text += ", by rule: no language model is asked"
-        state = "running" if self.busy else "ready" if total else "refused"
-        return {"state": state, "share": done / max(total, 1), "text": text}
-
-    def parts(self) -> Parts:
-        study = None if self._saved else self._study
-        # A setting is marked only if it can act at neither end of the sweep.
-        ends = [study.cells[0], study.cells[-1]] if study else [self.view.cell]
-        settings = controls.describe([cell.parameters for cell in ends], self.view.entries, _SWEPT)
-        return {
-            "controls": None if self._saved else settings,
-            "sweep": self._sweep_controls(),
-            "progress": self._progress(),
-            "findings": findings(self._episodes, self.busy, self._unfinished),
-        }
-
-    def table(self) -> pd.DataFrame:
-        return self._episodes
-
-    def recipes(self) -> list[recipes.Recipe]:
-        if self._saved:
-            return [recipes.report(str(self._saved.folder))]
-        refine = bool(self._study and self._study.refine)
-        return [recipes.sweep(self._settings, self.view.options.seeds, refine)]
+@component
+def BoundaryPage(session: Session, state: State, source: Source) -> Element:
+    progress, rough = source.progress, source.progress.running
+    stopped = progress.episodes and not (progress.running or progress.finished)
+    unfinished = "press Run for the rest of the sweep." if stopped else ""
+    unfinished = source.saved.unfinished if source.saved else progress.failure or unfinished
+    found = solara.use_memo(
+        lambda: findings(source.episodes(), rough, unfinished),
+        [source.name, source.sweep, len(progress.episodes), rough, unfinished],
+    )
+    charts = as_json({"charts": found.charts, "legend": found.legend})
+    controls = tag(".fields", *_fields(session, state, source))
+    return tag(
+        "main.boundary",
+        tag("p.status", found.text, aria_live="off" if rough else "polite"),
+        tag("section.card.sweep", controls, _progress(session, state.view, source)),
+        tag("section.card.readouts", ChartGrid.element(charts=charts)),
+        found.rows and tag("section.card.sizes", Table({HEADINGS[0]: found.rows}, HEADINGS[1:])),
+    )

@@ -1,120 +1,118 @@
-"""Two societies on one seed, which differ in one setting."""
+"""Two societies on one seed, which differ in one setting and in what follows from it."""
 
-from collections.abc import Iterator
-from functools import cached_property
-from typing import Any
-
-import pandas as pd
-
+from wolfmesa.dashboard import comparison, picture
 from wolfmesa.dashboard.charts import SIDE_COLOURS
-from wolfmesa.dashboard.controls import Control, open_controls, value_in
-from wolfmesa.dashboard.pages.base import Parts
-from wolfmesa.dashboard.pages.live import LivePage
-from wolfmesa.dashboard.view import View
-from wolfmesa.errors import BadInput
+from wolfmesa.dashboard.comparison import NAMES, Side
+from wolfmesa.dashboard.components.fields import Field, Shown, no_effect
+from wolfmesa.dashboard.components.html import Button, Element, Switch, Table, component, tag
+from wolfmesa.dashboard.components.network_view import NetworkMap
+from wolfmesa.dashboard.components.readout_charts import ReadoutCharts
+from wolfmesa.dashboard.components.seeds import MarkLegend, SeedStrip
+from wolfmesa.dashboard.components.top_bar import Takeaway
+from wolfmesa.dashboard.components.transport import Status, Transport
+from wolfmesa.dashboard.controls import Control, open_controls, text_of, value_in
+from wolfmesa.dashboard.pages.society import recipe_of
+from wolfmesa.dashboard.session import Session, State
 from wolfmesa.parameters import inert_settings
 from wolfmesa.parameters.inert import why_inert
-from wolfmesa.scenarios.collapse import rounded_down
-from wolfmesa.text_values import as_text
+from wolfmesa.studies.cells import Cell
 
-_OUTCOMES = {
-    "q_peak": ("reached", ".0%"),
-    "severity": ("peak severity", ".2f"),
-    "benign_loss_share": ("benign loss", "z.1%"),
-    "harmful_profit": ("harmful profit", "z,.0f"),
+_SUGGESTIONS = {
+    "A defence, and what it costs": ("defence", "repetition_detector"),
+    "Wolves on the hubs": ("placement", "hubs"),
+    "Twice the reach": ("mean_degree", None),
+    "Another kind of network": ("graph", None),
 }
-_DEFENCE = {
-    "What the defence stopped": {
-        "harmful_accounts_muted": ("wolves muted", ","),
-        "relays_stopped": ("relays", ","),
-    },
-    "What it cost": {
-        "benign_accounts_muted": ("benign muted", ","),
-        "benign_messages_lost": ("benign posts lost", ","),
-        "trading_days_halted": ("asset-days halted", ","),
-    },
-}
+_VARY = Control(
+    "vary",
+    "B differs in",
+    "the setting in which B differs; type to search",
+    choices=tuple(
+        (each.name, each.full_label)
+        for each in sorted(open_controls().values(), key=lambda c: (c.name != "idle", bool(c.fold)))
+    ),
+)
 
 
-class Compare(LivePage):
-    names = ("A", "B")
+def takeaway(state: State) -> Takeaway:
+    return Takeaway(lambda: comparison.table(state.sides), lambda: [*map(recipe_of, state.sides)])
 
-    @property
-    def _varied(self) -> Control:
-        return open_controls()[self.view.options.vary]
 
-    def _alternatives(self) -> Iterator[str]:
-        """Values for the second society, if the visitor has given none that works."""
-        value = value_in(self.view.parameters, self._varied.name)
-        if self._varied.switch:
-            yield as_text(not value)
-        elif self._varied.choices:
-            options = [option for option, _ in self._varied.choices]
-            after = options.index(value) + 1 if value in options else 0
-            yield from options[after:] + options[:after]
-        elif isinstance(value, int | float):
-            yield from (as_text(other) for other in (2 * value, value / 2, 1) if other != value)
+@component
+def Difference(session: Session, vary: str, cells: list[Cell], problem: str | None) -> Element:
+    varied, (a, b) = open_controls()[vary], (cell.parameters for cell in cells)
+    reasons = [why_inert(vary, inert_settings(p)) for p in (a, b)]
+    to = varied._replace(name="to", label="switched on" if varied.switch else "set to", stops=())
+    note = no_effect(reasons[0]) if all(reasons) else None
+    return tag(
+        ".fields",
+        Field(Shown(_VARY, vary), session.change),
+        Field(Shown(to, text_of(value_in(b, vary)), False, note, problem), session.change).key(
+            vary
+        ),
+    )
 
-    @cached_property
-    def sides(self) -> list[View]:
-        given = self.view.options.to
-        for text in [given, *self._alternatives()] if given else self._alternatives():
-            try:
-                return [self.view, self.view.changed({self._varied.name: text})]
-            except BadInput as error:
-                if text == given:
-                    self.problems["to"] = str(error)
-        return [self.view, self.view]
 
-    def _titles(self) -> list[str]:
-        values = [value_in(side.parameters, self._varied.name) for side in self.sides]
-        if self._varied.name == "idle":
-            return ["The clean twin" if idle else "The attack" for idle in values]
-        return [self._varied.in_words(value) for value in values]
+@component
+def OtherDifferences(session: Session, vary: str, cells: list[Cell]) -> Element:
+    a, b = (cell.parameters for cell in cells)
+    others = comparison.other_differences(vary, a, b)
 
-    def _difference(self) -> list[dict[str, Any]]:
-        varied, second = self._varied, self.sides[1]
-        reasons = [why_inert(varied.name, inert_settings(side.parameters)) for side in self.sides]
-        names = tuple(
-            (name, f"{each.fold} › {each.label}" if each.fold and name != "idle" else each.label)
-            for name, each in sorted(
-                open_controls().items(), key=lambda pair: (pair[0] != "idle", bool(pair[1].fold))
-            )
-        )
-        label = "switched on" if varied.switch else "set to"
-        return [
-            Control("vary", "B differs in", "the one setting that differs", choices=names).showing(
-                varied.name
-            ),
-            varied._replace(name="to", label=label, fold="", stops=()).showing(
-                value_in(second.parameters, varied.name), inert=all(reasons) and reasons[0]
-            ),
-        ]
+    def entry(name: str, words: str) -> Element:
+        # The count and the share follow from each other, and a mix is given whole.
+        if (
+            name in ("alpha", "k", "attackers")
+            or name.startswith("role_mix.")
+            or not text_of(value_in(a, name))
+        ):
+            return tag("span", words)
+        hold = text_of(value_in(a, name))
+        title = "Give B the same value as A"
+        return Button(".quiet", words, lambda: session.change(name, hold), title=title)
 
-    def _ledger(self) -> list[tuple[str, list[list[str]]]]:
-        defended = any(side.parameters.defence_names for side in self.sides)
-        sections = {"So far": _OUTCOMES} | (_DEFENCE if defended else {})
+    entries = [entry(name, words) for name, words in others.items()]
+    return tag(".others", tag("b", "So these differ too:"), *entries, hidden=not others)
 
-        def row(name: str, label: str, form: str) -> list[str]:
-            values = [run.so_far(name, day) for run, day in self.days_by_run()]
-            if name in ("q_peak", "severity"):  # As in the sentences beside them.
-                values = list(map(rounded_down, values))
-            return [label, *(format(value, form) for value in values)]
 
-        return [
-            (heading, [row(name, *look) for name, look in rows.items()])
-            for heading, rows in sections.items()
-        ]
+def _society(session: Session, state: State, rank: int, side: Side) -> Element:
+    options = state.view.options
+    title = comparison.title(open_controls()[options.vary], side.view.parameters)
+    badge = tag("span.badge", NAMES[rank], style=f"background:{SIDE_COLOURS[rank]}")
+    return tag(
+        "section.card.map",
+        tag("h2", badge, title),
+        Status(side),
+        NetworkMap(side.model, options.colour),
+        SeedStrip(session, side.view.cell, side.view.seed, legend=False),
+    )
 
-    def parts(self) -> Parts:
-        if self.sides[0].cell.id == self.sides[1].cell.id:
-            self.problems.setdefault("to", "B is the same as A: give it another value")
-        return super().parts() | {
-            "difference": self._difference(),
-            "titles": list(zip(self.names, self._titles(), SIDE_COLOURS, strict=True)),
-            "ledger": self._ledger(),
-        }
 
-    def table(self) -> pd.DataFrame:
-        tables = [run.daily(day) for run, day in self.days_by_run()]
-        return pd.concat(tables, keys=self.names, names=["society", None]).reset_index(0)
+@component
+def Suggestions(session: Session) -> Element:
+    buttons = (
+        Button(".quiet", label, lambda vary=vary, to=to: session.change("vary", vary, to=to))
+        for label, (vary, to) in _SUGGESTIONS.items()
+    )
+    return tag(".suggestions", tag("h3", "Also try"), *buttons)
+
+
+@component
+def ComparePage(session: Session, state: State) -> Element:
+    options, sides = state.view.options, state.sides
+    cells, ledger = [side.view.cell for side in sides], comparison.ledger(sides)
+    colours = Switch(
+        "Colour by", picture.COLOURINGS, options.colour, lambda each: session.change("colour", each)
+    )
+    return tag(
+        "main.compare",
+        tag(
+            "header",
+            Difference(session, options.vary, cells, state.problems.get("to")),
+            colours,
+            OtherDifferences(session, options.vary, cells),
+        ),
+        *(_society(session, state, rank, side) for rank, side in enumerate(sides)),
+        tag("section.card.ledger", Table(ledger, NAMES), Suggestions(session), MarkLegend()),
+        ReadoutCharts({name: side.model for name, side in zip(NAMES, sides, strict=True)}),
+        tag("footer.card", Transport(session, state)),
+    )
