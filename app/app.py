@@ -7,6 +7,7 @@ import wolfmesa
 from wolfmesa import AgentPanel, NetworkView, ReadoutCharts, WolfSociety
 
 wolfmesa.configure_solara()
+dashboard = wolfmesa.Dashboard(whole_page=True)
 
 model_params = {
     "n": Slider("Agents N", 1000, 100, 5000, 100),
@@ -24,8 +25,12 @@ def MesaPage():
     return solara.AppLayout(children=[page], navigation=False)
 
 
-dashboard = wolfmesa.Dashboard(whole_page=True)
+@solara.component
+def DashboardPage():
+    return dashboard
+
+
 routes = [
-    solara.Route("/", component=lambda: dashboard, layout=solara.Div),
+    solara.Route("/", component=DashboardPage, layout=solara.Div),
     solara.Route("mesa", component=MesaPage),
 ]

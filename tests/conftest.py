@@ -83,3 +83,19 @@ def cli(capsys):
         return status, *capsys.readouterr()
 
     return run
+
+
+@pytest.fixture
+def visitor():
+    """Opens a dashboard at an address, with what it is started with as keywords."""
+    from visitor import Visitor
+
+    opened = []
+
+    def open_at(query="", **start_up):
+        opened.append(Visitor(query, **start_up))
+        return opened[-1]
+
+    yield open_at
+    for each in opened:
+        each.close()

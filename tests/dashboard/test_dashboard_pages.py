@@ -1,25 +1,20 @@
 """What the pages show is what the model did."""
 
-import io
+import json
+import re
 import shlex
 
 import numpy as np
 import pandas as pd
 import pytest
-from talking_society import REPLY, SPEAKER, TalkingSociety
+import solara
+from mesa.visualization import SolaraViz
+from visitor import text_in
 
 import wolfmesa
-from wolfmesa import cli
-from wolfmesa.dashboard import background, layout, run
-from wolfmesa.dashboard.controls import DEFENCE_NAMES
-from wolfmesa.dashboard.widget import pack
+from wolfmesa.dashboard import episodes, layout, run
+from wolfmesa.dashboard.components.scripts import ChartGrid, FocusedHeading, NetworkCanvas
 from wolfmesa.engine.network import edge_list
-from wolfmesa.errors import BadInput
-from wolfmesa.studies.cells import Cell
-
-
-def downloaded(guest):
-    return pd.read_csv(io.StringIO(guest.session.csv()))
 
 
 def stepped(days, **settings):
@@ -28,21 +23,86 @@ def stepped(days, **settings):
     return model
 
 
+def words_of(command):
+    return shlex.split(command[command.index(" run " if " run " in command else " study ") :])
+
+
 def test_stepping_to_the_end_is_the_episode(visitor):
     guest = visitor("n=300&alpha=0.08&seed=3")
     episode = wolfmesa.run_episode(n=300, alpha=0.08, seed=3)
     for _ in range(32):
-        parts = guest.ask("step")
-    assert parts["clock"] == {"day": 29, "last": 29}
-    assert f"collapsed on day {episode.collapse_day}" in parts["status0"]["text"]
-    pd.testing.assert_frame_equal(downloaded(guest), episode.daily)
+        guest.press("Step")
+    assert guest.text("day") == "Day 29 of 29"
+    assert guest.text("status").startswith(f"Collapsed on day {episode.collapse_day}, with")
+    pd.testing.assert_frame_equal(guest.csv()[episode.daily.columns], episode.daily)
+
+
+@pytest.mark.parametrize("day", [9, 29])
+@pytest.mark.parametrize("scenario", ["s1", "s2", "s3", "s4"])
+def test_the_screen_the_csv_and_the_command_agree(visitor, cli, capsys, scenario, day):
+    address = f"page=compare&n=200&alpha=0.2&scenario={scenario}&seed=2&day={day}"
+    guest = visitor(f"{address}&vary=defence&to=repetition_detector")
+    table, ways = guest.csv(), guest.recipes()
+    command = words_of(ways["Command line"].splitlines()[1])
+    printed, fields = cli(*command)[1], json.loads(cli(*command, "--json")[1])
+
+    assert guest.texts("status")[1] == printed.splitlines()[1]
+    reached, severity, loss, at_value, harm, harm_at_value, profit, *defence = (
+        row[2] for row in guest.tables()
+    )
+    for expected in (
+        f"diffusion q {reached},",
+        f"peak severity          {severity},",
+        f"benign loss            {loss} of starting wealth ({at_value} at",
+        f"harm over the twin     {harm} of starting wealth ({harm_at_value} at",
+        f"harmful profit         {profit}\n",
+        "muted {0} harmful and {2} benign accounts, stopped {1} relays and {3} benign posts, "
+        "halted {4} asset".format(*defence),
+    ):
+        assert expected in printed
+    assert guest.charts()["Peak severity"]["series"][1]["texts"][-1] == severity
+
+    last = table[table.society == "B"].iloc[-1]
+    shared = [name for name in last.index if isinstance(fields.get(name), float | int)]
+    assert last.day == day and {"harm", "q_peak", "benign_accounts_muted"} < set(shared)
+    assert {name: last[name] for name in shared} == {name: fields[name] for name in shared}
+    exec(ways["Python"], {})
+    assert f"'harm': {fields['harm']!r}" in capsys.readouterr().out.splitlines()[-1]
+
+
+@pytest.mark.parametrize(
+    ("query", "said"),
+    [
+        (
+            "day=29",
+            "Collapsed on day 11, with 56% reached and the price dislocated. Peak severity 1.07.",
+        ),
+        ("day=29&scenario=s3", "held back by the depth of spoof orders"),
+        ("day=29&scenario=s3&alpha=0.2", "of orders cancelled, deep spoofs and liquidity stressed"),
+        ("day=29&scenario=s4&alpha=0.3", "after the washing"),
+    ],
+)
+def test_the_verdict_comes_with_its_reason(visitor, query, said):
+    assert said in visitor(query).text("status")
+
+
+@pytest.mark.parametrize("query", ["day=11", "day=29&alpha=0.1", "day=11&reach_counts=benign"])
+def test_the_legend_adds_up_to_the_share_reached(visitor, query):
+    guest = visitor(query)
+    counts = {key["label"]: key.get("count") for key in guest.canvas()["legend"]}
+    *reached, benign, share = map(int, re.findall(r"\d+", guest.canvas()["note"]))
+    assert (reached[0], benign) == (counts["reached"], counts["reached"] + counts["untouched"])
+    assert share == min(100, round(100 * sum(reached) / benign))
+    assert guest.charts()["Diffusion q"]["series"][0]["texts"][-1] == f"{share}%"
 
 
 def test_reset_keeps_the_settings_and_a_new_setting_starts_again(visitor):
     guest = visitor("n=200&seed=2&day=9")
-    assert guest.ask("reset")["query"] == "n=200&seed=2"
-    guest.ask("step")
-    assert guest.change(alpha=0.1)["clock"]["day"] == -1
+    guest.press("Reset")
+    assert guest.view.query == "n=200&seed=2"
+    guest.press("Step")
+    guest.change(alpha=0.1)
+    assert guest.text("day") == "Before day 0"
 
 
 @pytest.mark.parametrize(
@@ -56,59 +116,45 @@ def test_reset_keeps_the_settings_and_a_new_setting_starts_again(visitor):
 )
 def test_every_kind_of_society_can_be_shown_on_any_day(visitor, query):
     guest = visitor(f"n=100&{query}")
-    for day, colour, agent in (
-        (-1, "role", 0),
-        (1, "stance", 99),
-        (20, "reach", 5),
-        (29, "role", 9),
-    ):
-        parts = guest.change(day=day, colour=colour, agent=agent)
-        assert not parts["problems"]
-        assert parts["agent"]["title"] == f"Agent {agent}"
-        counted = sum(group["count"] for group in parts["dots0"]["groups"])
-        assert counted == guest.session.view.parameters.accounts
+    places = guest.canvas("places")
+    for day, colour, agent in ((-1, "role", 0), (29, "stance", 99), (1, "reach", 5)):
+        guest.change(day=day, colour=colour, agent=agent)
+        assert not guest.problems
+        assert guest.text("agent-panel").startswith(f"Agent {agent} ")
+        counted = sum(key.get("count", 0) for key in guest.canvas()["legend"])
+        assert counted == guest.view.parameters.accounts
+        assert guest.canvas("places") == places
 
 
 def test_a_past_day_shows_the_society_as_it_was(visitor):
-    guest = visitor("n=300&alpha=0.05&day=20")
-    parts, then = guest.change(day=7, agent=40), stepped(8, n=300, alpha=0.05)
+    guest, then = visitor("n=300&alpha=0.05&day=20"), stepped(8, n=300, alpha=0.05)
+    guest.change(day=7, agent=40)
     reached = then.world.accounts.reached[then.world.accounts.row_of]
-    assert (parts["dots0"]["group"][:285] == reached[:285]).all()
-    assert f"{int(100 * reached.sum() / 285)}% reached" in parts["status0"]["text"]
-    sections, agent = dict(parts["agent"]["sections"]), then.agent(40)
-    assert sections["Portfolio"][0]["value"] == f"{agent.equity:,.0f}"
-    assert [line["agent"] for line in sections["Read today"]] == [
-        heard.sender for heard in agent.attended
-    ]
-    assert sections["Trusts most"][0]["value"] == f"{max(agent.trust.values()):.2f}"
+    assert guest.canvas()["group"][:285] == "".join(map(str, reached[:285].astype(int)))
+    panel, agent = guest.text("agent-panel"), then.agent(40)
+    assert f"equity {agent.equity:,.0f} " in panel
+    read = re.findall(r"(\d+) day (\d) (?:post|reshare|challenge|relay)", panel)
+    assert [int(sender) for sender, _ in read] == [heard.sender for heard in agent.attended]
+    assert {"6"} <= {day for _, day in read} <= {"4", "5", "6"}
+    assert f" {max(agent.trust.values()):.2f}" in panel.partition("Trusts most")[2]
 
 
 def test_the_messages_drawn_are_those_that_reach_people(visitor):
-    dots = visitor("n=200&alpha=0.05&day=5").parts["dots0"]  # The first day of promotion.
+    day = visitor("n=200&alpha=0.05&day=5").canvas()  # The first day of promotion.
     accounts = stepped(6, n=200, alpha=0.05).world.accounts
-    reached = accounts.node[accounts.reached]
-    assert not dots["thinned"]
-    assert {*dots["sent"][:, 1], *dots["relayed"][:, 1]} == set(reached) != set()
-    assert set(dots["sent"][:, 0]) <= set(range(190, 200))
+    assert not day["thinned"]
+    assert {*day["sent"][1::2], *day["relayed"][1::2]} == set(accounts.node[accounts.reached])
+    assert set() < set(day["sent"][::2]) <= set(range(190, 200))
 
 
 def test_the_strip_is_thirty_other_seeds(visitor):
-    strip = visitor("n=100&alpha=0.05&seed=2").settle()["seeds0"]
-    ends = {mark["seed"]: mark["state"] for mark in strip["marks"]}
-    assert ends.pop(2) == "current"
-    collapsed = {
-        seed: wolfmesa.run_episode(n=100, alpha=0.05, seed=seed).collapsed for seed in ends
-    }
-    assert {seed: state == "collapsed" for seed, state in ends.items()} == collapsed
-    assert strip["text"] == f"{sum(collapsed.values())} of 30 other seeds collapse"
-
-
-def test_a_step_sends_neither_the_layout_nor_the_controls_again(visitor):
-    guest = visitor("n=100")
-    held = {name: part["digest"] for name, part in pack(guest.parts, {})[0].items()}
-    sent, _ = pack(guest.ask("step"), held)
-    assert "dots0" in sent
-    assert not {"seating0", "controls"} & sent.keys()
+    guest = visitor("n=100&alpha=0.05&seed=2")
+    guest.sees("tally", "of 30 other seeds collapse$")
+    seeds = [seed for seed in range(1, 32) if seed != 2]
+    collapsed = [s for s in seeds if wolfmesa.run_episode(n=100, alpha=0.05, seed=s).collapsed]
+    titles = [each.attributes.get("title") for each in guest.marked("collapsed")]
+    assert [int(re.search(r"\d+", title)[0]) for title in filter(None, titles)] == collapsed
+    assert guest.text("tally").startswith(f"{len(collapsed)} of 30")
 
 
 def test_the_layout_keeps_dots_apart_and_neighbours_close():
@@ -121,69 +167,96 @@ def test_the_layout_keeps_dots_apart_and_neighbours_close():
 
 def test_compare_begins_with_the_attack_and_its_clean_twin(visitor):
     guest = visitor("page=compare&n=200&seed=4&day=29")
-    twin = downloaded(guest).query("society == 'B'")
-    assert [title for _, title, _ in guest.parts["titles"]] == ["The attack", "The clean twin"]
-    assert list(twin["price"]) == pytest.approx(
-        wolfmesa.run_episode(n=200, seed=4, idle=True).daily["price"]
-    )
+    assert [text[:12] for text in guest.texts("map")] == ["A The attack", "B The clean "]
+    twin = wolfmesa.run_episode(n=200, seed=4, idle=True)
+    assert list(guest.csv().query("society == 'B'").price) == list(twin.daily.price)
+    assert guest.marked("others")[0].attributes["hidden"]
 
 
-@pytest.mark.parametrize("defence", DEFENCE_NAMES[1:])
-def test_compare_shows_what_a_defence_costs(visitor, defence):
-    parts = visitor(f"page=compare&n=300&vary=defence&to={defence}&day=29").parts
-    episode = wolfmesa.run_episode(n=300, defence=defence)
-    costs = episode.benign_accounts_muted, episode.benign_messages_lost, episode.trading_days_halted
-    assert [row[1:] for row in dict(parts["ledger"])["What it cost"]] == [
-        ["0", f"{cost:,}"] for cost in costs
-    ]
-    assert ("upper bound" in parts["titles"][1][1]) == (defence == "oracle")
+def test_compare_lists_every_difference_and_can_hold_one(visitor):
+    guest = visitor("page=compare&n=200&vary=scenario&to=s2")
+    for difference in (
+        "Placement newest → hubs",
+        "Reach (links each) 8 → 10",
+        "Push [5,14] → [4,18]",
+    ):
+        assert difference in guest.text("others")
+    guest.press("Placement newest → hubs")
+    assert "Placement" not in guest.text("others")
+    assert [side.view.parameters.placement for side in guest.session.state.sides] == ["newest"] * 2
+    assert "newest → random" in visitor("page=compare&n=200&vary=graph").text("others")
+
+
+def test_compare_charts_each_societys_own_asset_and_readouts(visitor):
+    charts = visitor("page=compare&n=200&vary=scenario&to=s3&day=9").charts()
+    mid = wolfmesa.run_episode(n=200, scenario="s3").daily.price[:10]
+    assert charts["Price of mid"]["series"][-1]["y"] == pytest.approx(list(mid))
+    assert len(charts["Price of micro"]["series"]) == 2
+    assert {"Diffusion q", "Cancel rate C", "Spoof depth X"} < charts.keys()
+    assert [level for level, _ in charts["Liquidity stress L"]["levels"]] == [0.85, 1.5]
 
 
 def test_compare_takes_episodes_of_unequal_length_and_says_if_nothing_differs(visitor):
     guest = visitor("page=compare&n=100&vary=days&to=10&day=20")
-    assert [guest.parts[f"dots{side}"]["day"] for side in (0, 1)] == [20, 9]
-    assert "same as A" in guest.change(to=30)["problems"]["to"]
+    assert [guest.canvas(rank=side)["day"] for side in (0, 1)] == [20, 9]
+    guest.change(to=30)
+    assert "same as A" in text_in(guest.field("to"))
 
 
-def test_a_sweep_matches_its_command_and_the_folder_opens(visitor, tmp_path, monkeypatch):
-    guest = visitor("page=boundary&sizes=100,200&shares=0.01,0.05,0.12&seeds=4&placement=random")
-    assert guest.parts["progress"]["text"] == "0 of 24 episodes"
-    guest.ask("sweep")
-    live = guest.settle()
-    assert "ν =" in live["findings"]["text"]
+def test_a_sweep_matches_its_command_and_the_folder_opens(visitor, cli, tmp_path, monkeypatch):
+    guest = visitor("page=boundary&sizes=100,200&shares=1%25,0.05,0.12&seeds=4&placement=random")
+    assert guest.text("transport").endswith("0 of 24 episodes")
+    guest.press("Run")
+    guest.until(lambda: guest.marked("main")[0].attributes["aria-disabled"] == "false")
+    assert "ν =" in guest.text("status")
     monkeypatch.chdir(tmp_path)
-    assert cli.main([*shlex.split(live["recipes"][0].command)[1:], "--workers", "1"]) == 0
-    saved = visitor("page=boundary", results="results/sweep").parts
-    assert (
-        saved["progress"]["text"]
-        == f"{live['progress']['text'].split()[0]} saved episodes"
-        != "24 saved episodes"
-    )
-    assert saved["findings"]["rows"] == live["findings"]["rows"]
+    assert cli(*words_of(guest.recipes()["Command line"]), "--workers", "1")[0] == 0
+    saved = visitor(results="results/sweep")
+    assert saved.text("transport") == f"{len(guest.csv())} saved episodes" != "24 saved episodes"
+    assert saved.tables() == guest.tables() != []
 
 
-def test_a_cancelled_sweep_stops_and_keeps_what_it_has(visitor):
-    guest = visitor("page=boundary&sizes=300&seeds=500&run=true")
-    while not guest.ask("poll")["findings"]["rows"]:
-        assert guest.parts["busy"]
-    guest.ask("cancel")
-    assert guest.settle()["progress"]["text"].startswith("Stopped at")
-    assert 0 < len(downloaded(guest)) < 5000
+def test_no_click_makes_a_sweep_run_an_episode_twice(visitor, monkeypatch):
+    ran = []
+
+    def counted(seed, **settings):
+        ran.append((seed, str(settings)))
+        return wolfmesa.run_episode(seed=seed, **settings)
+
+    monkeypatch.setattr(episodes, "run_episode", counted)
+    guest = visitor("page=boundary&sizes=50&shares=0,0.02&seeds=300&run=true&days=29")
+    guest.until(lambda: len(ran) > 20)
+    guest.press("Cancel")
+    guest.sees("transport", "Stopped at")
+    assert guest.text("status").startswith("Unfinished")
+    kept = len(guest.csv())
+    guest.change(seed=5, seeds=400)
+    guest.sees("transport", r"Stopped at \d+ of 800")
+    assert 20 <= kept <= len(guest.csv()) < 600
+    guest.press("Run")
+    guest.press("lessons")
+    guest.until(lambda: len(ran) > kept + 50)
+    assert len(set(ran)) == len(ran)
+
+
+def test_a_sweep_with_no_crossing_says_what_to_try(visitor):
+    guest = visitor("page=boundary&sizes=50&shares=0,0.02&seeds=2&run=true&defence=oracle")
+    guest.sees("status", "No curve crosses one half. Few seeds collapse: add larger shares")
 
 
 @pytest.mark.parametrize(
     ("query", "control", "said"),
     [
-        ("sizes=100,900000", "sizes", "use wolfmesa study scaling"),
-        ("sizes=20000&seeds=500", "sizes", "use wolfmesa study scaling"),
-        ("sizes=100,few", "sizes", "whole number"),
+        ("sizes=100,900000", "sizes", "study scaling"),
+        ("sizes=20000&seeds=500", "sizes", "study scaling"),
+        ("sizes=100,few", "sizes", "whole number from 2 to 50,000"),
         ("shares=0.1,7", "shares", "from 0 to 1"),
     ],
 )
 def test_a_sweep_that_cannot_run_here_is_refused(visitor, query, control, said):
-    parts = visitor(f"page=boundary&run=true&{query}").parts
-    assert said in parts["problems"][control]
-    assert not parts["busy"]
+    guest = visitor(f"page=boundary&run=true&{query}")
+    assert said in text_in(guest.field(control))
+    assert guest.marked("main")[0].attributes["aria-disabled"] == "true"
 
 
 def test_a_day_that_fails_is_reported_and_the_days_before_stay(visitor, monkeypatch):
@@ -195,42 +268,38 @@ def test_a_day_that_fails_is_reported_and_the_days_before_stay(visitor, monkeypa
 
     monkeypatch.setattr(run, "WolfSociety", Failing)
     guest = visitor("n=100&day=1&agent=3")
-    parts = guest.ask("step")
-    assert parts["problems"] == {"page": "day 2 failed (no answer): press Reset"}
-    assert parts["clock"]["day"] == 1
-    assert not guest.ask("reset")["problems"]
+    guest.press("Play")
+    guest.sees("banner", "^day 2 failed: no answer$")
+    assert (guest.text("day"), guest.text("play")) == ("Day 1 of 29", "Play")
+    guest.press("Reset")
+    assert not guest.text("banner")
 
 
-class TestLanguageModels:
-    @pytest.fixture(autouse=True)
-    def talking(self, monkeypatch):
-        monkeypatch.setattr(run, "WolfSociety", TalkingSociety)
-        monkeypatch.setattr(TalkingSociety, "days_paid_for", 0)
+def test_a_panel_of_ones_own_is_given_the_day_on_show(visitor):
+    guest = visitor("n=100&day=5", panels=[lambda model: solara.Text(f"{model.day} days")])
+    guest.press("Step")
+    assert guest.text("own") == "7 days"
+    guest.change(day=1)
+    assert guest.text("own") == "2 days"
 
-    def test_only_a_step_runs_a_day_and_none_runs_twice(self, visitor):
-        guest = visitor(f"n=100&day=20&agent={SPEAKER}")
-        assert guest.parts["clock"]["day"] == -1
-        assert not guest.parts["seeds0"]["marks"]
-        assert not guest.parts["busy"]
-        for _ in range(3):
-            guest.ask("step")
-        assert guest.change(day=25)["clock"]["day"] == 2
-        guest.change(day=0)
-        guest.ask("step")
-        for page in ("compare", "lessons", "boundary", "society"):
-            guest.change(page=page)
-        assert TalkingSociety.days_paid_for == 3
 
-    def test_the_panel_has_a_past_days_prompt_reply_and_state(self, visitor):
-        guest = visitor("n=100")
-        for _ in range(4):
-            guest.ask("step")
-        sections = dict(guest.change(day=2, agent=SPEAKER)["agent"]["sections"])
-        assert [line["text"] for line in sections["Language model"]] == ["It is day 2.", REPLY]
-        assert sections["Portfolio"][1]["value"] == f"{stepped(3, n=100).agent(SPEAKER).cash:,.0f}"
-        assert "Language model" not in dict(guest.change(agent=SPEAKER + 1)["agent"]["sections"])
+def test_the_panels_work_in_mesas_own_page():
+    model = solara.reactive(wolfmesa.WolfSociety(n=60))
+    panels = [wolfmesa.NetworkView, wolfmesa.ReadoutCharts, wolfmesa.AgentPanel]
+    page = SolaraViz(model, components=panels, model_params={"n": 30})
+    _, shown = solara.render(solara.AppLayout(children=[page]), handle_error=False)
 
-    def test_no_background_job_takes_their_settings(self):
-        cell = Cell.of({})._replace(settings={"llm.model": "any"})
-        with pytest.raises(BadInput, match="only when stepped"):
-            background.Job([cell], [1])
+    def press(label):
+        shown.find(children=[label]).widget.click()
+
+    press("Step")
+    assert json.loads(shown.find(NetworkCanvas).widget.day)["day"] == 0
+    [price, *_] = json.loads(shown.find(ChartGrid).widget.charts)["charts"]
+    assert price["series"][1]["y"] == pytest.approx([model.value.price])
+    shown.find(NetworkCanvas).widget.vue_pick([50])
+    assert shown.find(FocusedHeading).widget.text == "Agent 50"
+    press("Reset")
+    assert len(json.loads(shown.find(NetworkCanvas).widget.places)["x"]) == 33
+    assert not shown.find(FocusedHeading).widgets
+    shown.find(NetworkCanvas).widget.vue_pick([None])
+    shown.close()

@@ -1,5 +1,6 @@
 """One society on show, which can be had as it stood after any day."""
 
+import gc
 import threading
 from collections import defaultdict
 from collections.abc import Hashable
@@ -12,10 +13,22 @@ MORNING = -1  # The day shown before any has run.
 BUDGET = budget_name()  # One LLM allowance for all tabs, which no visitor can renew.
 # Tabs on the same society take turns, so that the first pays and the rest read its replies.
 _paying: dict[Hashable, threading.Lock] = defaultdict(threading.Lock)
+_ACCOUNTS_BETWEEN_COLLECTIONS = 300_000
+_accounts_built = 0
+
+
+def _collect_now_and_then(accounts: int) -> None:
+    """Only Python's collector frees a dropped society, and it counts objects, not their size."""
+    global _accounts_built
+    _accounts_built += accounts
+    if _accounts_built > _ACCOUNTS_BETWEEN_COLLECTIONS:
+        _accounts_built = 0
+        gc.collect()
 
 
 def free_model(cell: Cell, seed: int) -> WolfSociety:
     """Its LLM agents, if it has any, use only replies that have been paid for already."""
+    _collect_now_and_then(cell.parameters.accounts)
     replay = {"llm.replay": True} if cell.parameters.llm.acts else {}
     return WolfSociety(rng=seed, **{**cell.settings, **replay})
 

@@ -9,6 +9,7 @@ from typing import Any
 
 import solara
 from mesa.visualization.utils import force_update
+from reacton.core import get_render_context
 
 from wolfmesa.dashboard import comparison, typed
 from wolfmesa.dashboard.comparison import Side
@@ -116,7 +117,6 @@ class Session:
                 "playing", self._state.playing and bool(sides) and "day" not in problems
             )
             self._update(view=view, sides=sides, problems=problems, **more)
-            force_update()  # How Mesa tells panels that their model has moved.
 
     def _go(self, culprit: str, next_view: Callable[[View], View], **more: Any) -> None:
         """A refused change leaves the view as it was."""
@@ -188,7 +188,9 @@ class Session:
                 self._update(playing=False)
             self.step()
 
-    def pay(self, purchase: Purchase) -> None:
+    def pay(self, purchase: Purchase | None) -> None:
+        if not purchase:
+            return
         try:
             for run in purchase.runs:
                 run.pay_for(purchase.day)
@@ -224,10 +226,16 @@ class Session:
 def use_session(startup: Startup, query: str) -> tuple[Session, State]:
     """The component that calls this is drawn again whenever the state changes."""
     session: Session = solara.use_memo(lambda: Session(startup, query), [])
-    state, session.publish = solara.use_state(session.state)
+    state, set_state = solara.use_state(session.state)
+    drawing = get_render_context()
+
+    def publish(new: State) -> None:
+        with drawing:  # One pass for both.
+            set_state(new)
+            force_update()  # How Mesa tells panels that their model may have moved.
+
+    session.publish = publish
     purchase = state.purchase
     solara.use_thread(session.play, [state.playing], intrusive_cancel=False)
-    solara.use_thread(
-        lambda: purchase and session.pay(purchase), [purchase], intrusive_cancel=False
-    )
+    solara.use_thread(lambda: session.pay(purchase), [purchase], intrusive_cancel=False)
     return session, state

@@ -88,12 +88,10 @@ def Shell(startup: Startup, query: str, whole_page: bool) -> Element:
         settings and settings.key("settings"),
         page.key(name),
     )
-    # The days of Play would fill the browser's history.
-    at_rest = view.with_entries({"day": ""}) if state.playing else view
     return tag(
         ".wolfmesa.dashboard" + ".whole-page" * whole_page,
         Styles.element(),
-        whole_page and Address(session, at_rest.query),
+        whole_page and Address(session, view, state.playing),
         tag(".shell", bar, tag(".banner", *problems, role="alert"), body),
         data_lm_suppress_shortcuts="true",
     )

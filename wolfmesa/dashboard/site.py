@@ -1,5 +1,6 @@
 """The module that Solara's server runs: the dashboard as a whole page, with no call to any host."""
 
+import gc
 import os
 import re
 import warnings
@@ -9,7 +10,7 @@ from typing import Any
 import solara
 import solara.server.settings
 
-from wolfmesa.dashboard import picture
+from wolfmesa.dashboard import picture, reconnection
 from wolfmesa.dashboard.components.html import Element, component, tag
 from wolfmesa.dashboard.run import Run
 from wolfmesa.dashboard.shell import Shell
@@ -39,9 +40,13 @@ def configure_solara() -> None:
     server.theme.title = "wolfmesa"
     server.theme.force_refresh = True  # The address holds the view, so a reload loses nothing.
     server.kernel.cull_timeout = "30m"  # How long a lost tab's societies are kept.
+    reconnection.answer_each_tab_itself()
     os.environ.setdefault("REACTON_FAST", "1")  # It skips the components that have not changed.
     warnings.filterwarnings("ignore", "Cookies with samesite")  # Advice on iframes, at each visit.
     _compile()
+    # Every step replaces widgets, and Python's usual collections would stall a whole class.
+    gc.freeze()
+    gc.set_threshold(100_000)
 
 
 def _require_scripts() -> None:

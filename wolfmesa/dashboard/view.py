@@ -119,8 +119,8 @@ class View:
 
     def restarted_from(self, **entries: str) -> "View":
         """With none of the visitor's settings."""
-        cleared = dict.fromkeys([*self.own, "preset", "published"], "")
-        return self.changed(cleared | entries)
+        cleared = self.with_entries(dict.fromkeys([*self.own, "agent", "preset", "published"], ""))
+        return cleared.changed({"preset": "", **entries})
 
 
 def _without(settings: Mapping[str, Any], *names: str) -> dict[str, Any]:

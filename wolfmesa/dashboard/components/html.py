@@ -1,6 +1,7 @@
 """Plain elements, styled by `assets/*.css`. Text goes in as text, never as markup."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache
 from html import escape
 from typing import Any, cast
 
@@ -14,11 +15,17 @@ type Element = Any
 component = cast("Callable[[Callable[..., Element]], Callable[..., Element]]", solara.component)
 
 
+@cache
+def _widget(name: str) -> Any:
+    """A class for each tag, since the browser keeps the tag of a widget that is used again."""
+    return type(name, (ipyvuetify.Html,), {})
+
+
 def tag(selector: str, *children: Element, **attributes: Any) -> Element:
     """`tag("p.note", "text", aria_live="polite")`. A child that is false is left out."""
     name, *classes = selector.split(".")
     named = {name.replace("_", "-"): value for name, value in attributes.items()}
-    return ipyvuetify.Html.element(
+    return _widget(name or "div").element(
         tag=name or "div",
         class_=" ".join(filter(None, classes)),
         style_=named.pop("style", None),

@@ -108,7 +108,7 @@ def Takeaways(
     heading = tag("header", tag("h2", "Reproduce this view"), Button("", "Close", close))
     dialog = solara.v.Dialog(
         v_model=bool(ways),
-        on_v_model=lambda is_open: is_open or close(),
+        on_v_model=lambda is_open: None if is_open else close(),
         max_width="50em",
         children=[tag(".wolfmesa.reproduce", heading, *ways)],
     )

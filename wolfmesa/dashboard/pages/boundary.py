@@ -79,7 +79,7 @@ def _progress(session: Session, view: View, source: Source) -> Element:
         return tag(".transport", tag("output", f"{len(source.saved.episodes):,} saved episodes"))
     job, progress = source.sweep and source.sweep.job, source.progress
     done, total = len(progress.episodes), len(job.cells) * len(job.seeds) if job else 0
-    total, running = progress.total or total, bool(view.options.run) and progress.running
+    total, running = progress.total or total, progress.running
     text = f"{done:,} of {total:,} episodes" * bool(total)
     text = "Stopped at " * (0 < done < total and not running) + text
     text += ", with attackers by the placement and not by your list" * bool(
