@@ -83,7 +83,9 @@ class Visitor:
             f"{address.replace('http', 'ws')}jupyter/api/kernels/{name}/channels?session_id={name}"
         )
         cookie = {"Cookie": f"solara-session-id={name}"}
-        self.socket = connect(url, additional_headers=cookie, max_queue=None, proxy=None)
+        self.socket = connect(
+            url, additional_headers=cookie, max_queue=None, proxy=None, legacy=True
+        )
         self.send("comm_open", "control", {}, target_name="solara.control")
         run = {"method": "run", "args": {"path": f"/?{query}", "themes": {}, "dark": False}}
         self.send("comm_msg", "control", run)
@@ -126,9 +128,10 @@ def in_a_class(address: str) -> list[float]:
 
 def report(address: str, chromium: str) -> None:
     def line(n: int, action: str, times: list[float]) -> None:
-        print(f"{n:>7,}  {action:<17}{statistics.median(times):>7.0f} ms{max(times):>7.0f} ms")
+        figures = *statistics.quantiles(times, n=100, method="inclusive")[49::49], max(times)
+        print(f"{n:>7,}  {action:<17}", *(f"{each:>6.0f} ms" for each in figures))
 
-    print(f"{'N':>7}  {'action':<17}{'median':>10}{'slowest':>10}")
+    print(f"{'N':>7}  {'action':<17}{'median':>10}{'99%':>10}{'slowest':>10}")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium, args=CHROMIUM_FLAGS)
         for n in SIZES:

@@ -88,6 +88,9 @@ def test_the_address_follows_the_view_and_back_undoes_a_click(tab, address):
     press(page, "Reproduce")
     expect(page.locator(".reproduce")).to_contain_text(f"{address}?n=300&seed=5")
     expect(page.locator(".reproduce")).to_contain_text(" run --n 300 --seed 5")
+    expect(page.get_by_role("dialog").get_by_role("heading").first).to_be_focused()
+    page.keyboard.press("Escape")
+    expect(page.get_by_role("button", name="Reproduce")).to_be_focused()
 
 
 def test_compare_and_a_sweep(tab, address):
@@ -99,9 +102,9 @@ def test_compare_and_a_sweep(tab, address):
     expect(page.locator(".ledger")).to_contain_text("Defence cost")
     press(page, "boundary")
     press(page, "Run")
-    expect(page.locator(".status")).to_contain_text("ν =")
+    expect(page.locator(".sizes")).to_contain_text("Critical count")
     press(page, "Cancel")
-    expect(page.locator(".sweep output")).to_contain_text("Stopped at")
+    expect(page.locator(".status")).to_contain_text("Unfinished")
 
 
 def test_the_keyboard_alone_will_do(tab, address):

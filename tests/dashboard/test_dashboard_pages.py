@@ -227,15 +227,18 @@ def test_no_click_makes_a_sweep_run_an_episode_twice(visitor, monkeypatch):
     guest = visitor("page=boundary&sizes=50&shares=0,0.02&seeds=300&run=true&days=29")
     guest.until(lambda: len(ran) > 20)
     guest.press("Cancel")
-    guest.sees("transport", "Stopped at")
-    assert guest.text("status").startswith("Unfinished")
+    guest.sees("status", "^Unfinished")
     kept = len(guest.csv())
     guest.change(seed=5, seeds=400)
-    guest.sees("transport", r"Stopped at \d+ of 800")
+    guest.sees("transport", r" [1-9]\d+ of 800")
     assert 20 <= kept <= len(guest.csv()) < 600
     guest.press("Run")
     guest.press("lessons")
-    guest.until(lambda: len(ran) > kept + 50)
+    guest.press("Watch it")
+    assert "1% harmful" in guest.text("notice") and guest.view.parameters.days == 30
+    guest.until(lambda: sum("'days': 29" in settings for _, settings in ran) > kept + 50)
+    guest.press("boundary")
+    assert guest.view.options.run and guest.view.own == {"days": "29", "seed": "5"}
     assert len(set(ran)) == len(ran)
 
 
@@ -281,6 +284,13 @@ def test_a_panel_of_ones_own_is_given_the_day_on_show(visitor):
     assert guest.text("own") == "7 days"
     guest.change(day=1)
     assert guest.text("own") == "2 days"
+
+
+def test_a_panel_that_fails_spoils_only_its_own_card(visitor):
+    guest = visitor("n=100", panels=[lambda model: solara.Text(f"{1 / model.day}")])
+    guest.sees("own", "This panel raised ZeroDivisionError")
+    guest.press("Step")
+    guest.sees("own", "^1.0$")
 
 
 def test_the_panels_work_in_mesas_own_page():

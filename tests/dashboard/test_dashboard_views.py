@@ -103,7 +103,8 @@ def test_numbers_can_be_typed_as_the_page_writes_them(visitor):
     guest = visitor()
     guest.change(n="2,000", alpha="1.1%")
     assert (guest.value("n"), guest.value("alpha")) == ("2000", "0.011")
-    assert typed.numbers("100,300, 1,000; 2,500 20,000") == [100, 300, 1000, 2500, 20_000]
+    assert typed.numbers("100, 1,000; 2,500 12,500") == [100, 1000, 2500, 12_500]
+    assert typed.numbers("8,100,300,1,000") == [8, 100, 300, 1000]
     assert typed.numbers("0,0.01,2 %") == [0, 0.01, 0.02]
 
 
@@ -185,7 +186,7 @@ class TestOwnNetwork:
         self.search(guest, "user3")
         assert guest.text("agent-panel").startswith("user3 ")
         self.search(guest, "zed")
-        assert guest.text("matches") == "No name holds that."
+        assert guest.text("matches") == "No name matches."
 
     def test_agents_can_be_made_the_attackers(self, visitor, file, cli):
         guest = visitor(network=file, alpha=0.1)
@@ -202,7 +203,11 @@ class TestOwnNetwork:
         assert json.loads(printed)["severity"] == episode.severity
         guest.change(attackers="bobbi")
         assert "did you mean 'bobby'" in guest.problems["attackers"]
-        guest.change(alpha=0.2)
+        for name in ("lée", "bobby"):
+            self.search(guest, name)
+            guest.press("Remove from the attackers")
+        assert guest.view.parameters.k == 0
+        guest.change(attackers="bobby", alpha=0.2)
         assert (guest.view.parameters.k, guest.view.parameters.attackers) == (8, None)
 
 

@@ -126,6 +126,9 @@ def test_a_lesson_explains_only_after_a_prediction_and_the_first_one_stands(visi
     guest.press("Doubling conformity")
     guest.sees("verdict", "Not so")
     guest.press("Doubling reach")
+    guest.session.open("page=lessons&lesson=3")  # Back.
+    guest.change(guess=2)
+    guest.sees("verdict", "Not so")
     assert (guest.text("verdict"), guest.text("right")) == ("Not so", "Doubling reach")
     expected = [f"{each.collapsed.sum()} of 30" for each in trials(3, range(1, 31))]
     assert guest.texts("tally") == expected
@@ -143,7 +146,7 @@ def test_a_lesson_explains_only_after_a_prediction_and_the_first_one_stands(visi
 def test_a_lessons_command_gives_its_episodes(visitor, cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("own.toml").write_text(f'shows = "harm"\n{OWN}')
-    guest = visitor("guess=1", lessons="own.toml")
+    guest = visitor("page=lessons&lesson=7&guess=1", lessons="own.toml")
     guest.sees("verdict", "You were right")
     command = guest.recipes()["Command line"]
     assert cli(*shlex.split(command[command.index(" grid ") :]), "--workers", 1)[0] == 0
@@ -156,7 +159,10 @@ def test_a_lessons_command_gives_its_episodes(visitor, cli, tmp_path, monkeypatc
     "saved", [str, lambda text: "\ufeff" + text.replace("title", "Title").replace("\n", "\r\n")]
 )
 def test_a_teachers_lesson_opens_first_with_its_text_as_written(visitor, tmp_path, saved):
-    (file := tmp_path / "own.toml").write_bytes(saved(OWN).encode())
+    (file := tmp_path / "own.toml").write_bytes(
+        saved(f'{OWN}Again = {{ n = 50, scenario = "s3" }}').encode()
+    )
+    assert visitor("n=50", lessons=[file]).text("status").startswith("50 agents")
     guest = visitor(lessons=[file])
     assert guest.text("contents").endswith("7 <i>Mine</i>")
     assert guest.text("question") == "Is {{ 1 + 1 }} **two**?"
@@ -168,7 +174,9 @@ def test_a_teachers_lesson_opens_first_with_its_text_as_written(visitor, tmp_pat
 @pytest.mark.parametrize(
     ("old", "new", "said"),
     [
-        ("answer = 1", "answer = 3", "answer = 3, but there are fewer predictions"),
+        ("answer = 1", "answer = 3", "answer = 3: give from 1 to 2"),
+        ('"s3" }', '"s3" }\nshows = "harm"', "move it above the first table"),
+        ('"<i>Mine</i>"', "“Mine”", "in place of curly quotation marks"),
         ("answer = 1", "", "answer is missing"),
         ("question", "questoin", "did you mean 'question'"),
         ('["Yes", "No"]', '"Yes"', "give a list of texts"),

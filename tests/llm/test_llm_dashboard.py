@@ -28,7 +28,7 @@ def test_only_a_step_pays_and_no_day_is_paid_for_twice(visitor, stub, direct):
     guest.press("Reset")
     step(guest)
     assert visitor("day=20", **direct).text("day") == "Day 2 of 29"
-    assert guest.download(".html").count('"standing"') == 1 + 1 + 3
+    assert guest.download(".html").count('"standing":') == 1 + 3
     for page in ("compare", "lessons", "boundary"):
         guest.change(page=page, run="true", sizes="50", seeds=2, guess=1)
     assert len(stub.requests) == 60
@@ -44,6 +44,16 @@ def test_a_waiting_step_says_so_drops_clicks_and_blocks_no_page(visitor, stub, d
     assert guest.text("question") and guest.session.state.purchase
     guest.press("society")
     guest.sees("day", "Day 0 of")
+    assert len(stub.requests) == 20
+
+
+def test_tabs_that_step_together_pay_once_for_what_they_share(visitor, stub, direct):
+    stub.delay = 0.1
+    guests = [visitor(query, **direct) for query in ("", "cutoffs.diffusion=0.5")]
+    for guest in guests:
+        guest.press("Step")
+    for guest in guests:
+        guest.sees("day", "Day 0 of")
     assert len(stub.requests) == 20
 
 
@@ -79,7 +89,7 @@ def test_planners_are_marked(visitor, llm):
 def test_compare_pays_for_no_twin_that_is_not_on_show(visitor, stub, direct):
     guest = visitor("page=compare&vary=mean_degree&to=4", **direct)
     step(guest)
-    assert len(stub.requests) <= 40
+    assert guest.text("day") == "Day 0 of 29" and 20 <= len(stub.requests) <= 40
     assert ["harm over the twin", "not run", "not run"] in guest.tables()
 
 

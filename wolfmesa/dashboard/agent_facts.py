@@ -1,5 +1,7 @@
 """One agent on its society's latest day: what it holds, whom it trusts, what it read and did."""
 
+import re
+import unicodedata
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -13,6 +15,7 @@ from wolfmesa.engine.state import ASSET_NAMES, MESSAGE_KINDS, ORDER_KINDS, REAL,
 from wolfmesa.model import WolfSociety
 
 _TRUSTED_SHOWN = 5
+_ACCENTS = re.compile("[\u0300-\u036f]")
 
 
 class Line(NamedTuple):
@@ -110,6 +113,11 @@ def facts(model: WolfSociety, account: int) -> Facts:
     return Facts(noun + model.label_of(account), " · ".join(about), sections)
 
 
+def _plain(text: str) -> str:
+    """In lower case, and with no accent."""
+    return _ACCENTS.sub("", unicodedata.normalize("NFKD", text.casefold()))
+
+
 def accounts_matching(model: WolfSociety, text: str) -> list[int]:
     """The account of this name, or else all whose names hold this text."""
     if not (network := model.parameters.network):
@@ -118,5 +126,5 @@ def accounts_matching(model: WolfSociety, text: str) -> list[int]:
         return [int(number)] if known else []
     if network.knows(text):
         return list(network.nodes_of([text]).tolist())
-    part = text.casefold()
-    return [node for node, name in enumerate(network.labels.tolist()) if part in name.casefold()]
+    part = _plain(text)
+    return [node for node, name in enumerate(network.labels.tolist()) if part in _plain(name)]

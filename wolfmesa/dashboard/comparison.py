@@ -76,15 +76,15 @@ def _alternatives(view: View, varied: Control) -> Iterator[str]:
 def second_of(view: View) -> tuple[View, str | None]:
     """Society B, and what is wrong with the value given for it."""
     varied, given, problem = open_controls()[view.options.vary], view.options.to, None
-    second = view
+    second, refusal = view, "B is the same as A: give it another value"
     for text in [*filter(None, [given]), *_alternatives(view, varied)]:
         try:
             second = view.changed({varied.name: text})
             break
         except BadInput as error:
-            problem = str(error) if text == given else problem
+            problem, refusal = str(error) if text == given else problem, str(error)
     if second.cell.id == view.cell.id:
-        problem = problem or "B is the same as A: give it another value"
+        problem = problem or refusal
     return second, problem
 
 

@@ -96,6 +96,7 @@ def _declared() -> Iterator[Control]:
             yield Control(name, MAIN[name], "the harmful accounts by name, with commas between")
         elif _is_open(name, field):
             span = allowed_here(name) if name in MAX else allowed(field)
+            span += "; 3% is 0.03" * (name == "alpha")
             options = DEFENCE_NAMES if name == "defence" else choices(field)
             yield Control(
                 name,

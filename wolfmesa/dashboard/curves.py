@@ -45,7 +45,7 @@ def _sentence(sizes: pd.DataFrame, exponent: Exponent) -> str:
     nu, resolved = exponent.nu, sizes[sizes["alpha_c"] > 0]
     if resolved.empty:
         ways_on = {
-            ABOVE: "Few seeds collapse: add larger shares, or weaken any defence.",
+            ABOVE: "Few seeds collapse: add larger shares.",
             NONE_NEEDED: "Half collapse with no wolf at all, so there is no critical share.",
         }
         way_on = ways_on.get(sizes["status"].iloc[0], "Most seeds collapse: add smaller shares.")
@@ -102,5 +102,6 @@ def findings(episodes: pd.DataFrame, rough: bool, unfinished: str = "") -> Findi
         scaling["series"].insert(0, series(ends, fitted, style.BLACK, "dots"))
         legend.append(key("power-law fit", style.BLACK, "dots"))
     legend += [half, key("95% interval", style.GREY, "band")]
-    text = caveat or f"{_sentence(sizes, exponent)} {'' if rough else what_the_grid_lacks(sizes)}"
+    text = caveat or f"{_sentence(sizes, exponent)} {what_the_grid_lacks(sizes)}"
+    text = "Still running: these curves will move." if rough else text
     return Findings(text.strip(), [curves, scaling], legend, list(map(_row, sizes.itertuples())))

@@ -55,7 +55,7 @@ def _simulated(cell: Cell, seed: int) -> Fields:
 
 def carry_out(job: Job, stop: Event) -> Iterator[Progress]:
     """Seed by seed, so that cells fill together. Once stopped, it only gathers what has run."""
-    cells, new, reported = list[Cell](), list(job.cells), 0.0
+    cells, new, reported = list[Cell](), list({each.id: each for each in job.cells}.values()), 0.0
     episodes: dict[Key, Fields] = {}
     try:
         while new:

@@ -23,7 +23,7 @@ class LessonFile(Group):
     title: str = option("its name in the list of lessons")
     question: str = option("what is asked")
     predictions: list[str] = option("the answers to choose from", allowed="a list of texts")
-    answer: int = number("the right prediction, counted from 1", 1, MAX_PREDICTIONS)
+    answer: int = option("the right prediction", allowed="its number, counted from 1")
     explanation: str = option("shown afterwards; an empty line starts a paragraph", "")
     shows: Literal["severity", "reach", "harm"] = option("what places a seed's mark", "severity")
     seeds: int = number("episodes of each preset", 1, 100, 30)
@@ -68,14 +68,25 @@ def _presets(text: LessonFile) -> Iterator[Preset]:
         yield Preset(label, cell, twin)
 
 
+def _refuse_keys_below_a_table(values: dict[str, Any]) -> None:
+    """TOML puts a line into the last table above it, which surprises people."""
+    for name in ("base", "presets"):
+        table = values[name] if isinstance(values.get(name), dict) else {}
+        for key in table.keys() & LessonFile.model_fields.keys():
+            if not isinstance(table[key], dict):
+                raise BadInput(f"{key} stands under [{name}]: move it above the first table")
+
+
 def load_lesson(file: str | Path) -> Lesson:
     path = Path(file)
     with toml_file(path, "lesson") as values:
-        text = validate(LessonFile, lower_keys(values, path.parent), "key")
+        values = lower_keys(values, path.parent)
+        _refuse_keys_below_a_table(values)
+        text = validate(LessonFile, values, "key")
         if not 2 <= len(text.predictions) <= MAX_PREDICTIONS:
             raise BadInput(f"give from 2 to {MAX_PREDICTIONS} predictions")
-        if text.answer > len(text.predictions):
-            raise BadInput(f"answer = {text.answer}, but there are fewer predictions than that")
+        if not 1 <= text.answer <= len(text.predictions):
+            raise BadInput(f"answer = {text.answer}: give from 1 to {len(text.predictions)}")
         if not 1 <= len(text.presets) <= MAX_PRESETS:
             raise BadInput(f"give from 1 to {MAX_PRESETS} presets")
         plugins.look_in(path.parent)

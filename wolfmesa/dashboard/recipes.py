@@ -3,7 +3,7 @@
 import os
 import re
 import shlex
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from wolfmesa.networks.simple import UserNetwork
@@ -30,18 +30,20 @@ def _command(*words: str) -> str:
 
 
 def _plain(settings: Settings) -> dict[str, Any]:
-    """A network is named by its file."""
-    return {
-        name: value.source if isinstance(value, UserNetwork) else value
-        for name, value in settings.items()
-    }
+    """A network is named by its file, and attackers of no given kind are a list."""
+    plain = dict(settings)
+    if isinstance(network := plain.get("network"), UserNetwork):
+        plain["network"] = network.source
+    if isinstance(kinds := plain.get("attackers"), Mapping) and not any(kinds.values()):
+        plain["attackers"] = list(kinds)
+    return plain
 
 
 def _options(settings: Settings, shortcuts: Iterable[str]) -> list[str]:
     words = []
     for name, value in _plain(settings).items():
-        # Python's spelling has no double quote, which shells pass on in different ways.
-        text = repr(value).replace(", ", ",") if isinstance(value, list | tuple) else as_text(value)
+        # Python's spelling of text has single quotes. Shells pass double ones on in different ways.
+        text = as_text(value)
         text = repr(value) if '"' in text and not isinstance(value, str) else text
         words += [f"--{name}", text] if name in shortcuts else ["--set", f"{name}={text}"]
     return words

@@ -5,7 +5,7 @@ from typing import Any
 
 import jinja2
 
-from wolfmesa.dashboard import picture
+from wolfmesa.dashboard import limits, picture
 from wolfmesa.dashboard.charts import daily_charts
 from wolfmesa.extension import Extension
 from wolfmesa.model import WolfSociety
@@ -13,7 +13,7 @@ from wolfmesa.parameters import Parameters
 from wolfmesa.report.summary import heading, standing
 
 ASSETS = Path(__file__).parent / "assets"
-MAX = {"n": 50_000, "days": 365, "agent-days": 3_000_000}
+MAX = limits.MAX | {"agent-days": 3_000_000}
 
 
 def excess(p: Parameters) -> str | None:

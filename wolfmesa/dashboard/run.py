@@ -3,7 +3,6 @@
 import gc
 import threading
 from collections import defaultdict
-from collections.abc import Hashable
 
 from wolfmesa.llm.budget import budget_name, charged_to
 from wolfmesa.model import WolfSociety
@@ -11,8 +10,8 @@ from wolfmesa.studies.cells import Cell
 
 MORNING = -1  # The day shown before any has run.
 BUDGET = budget_name()  # One LLM allowance for all tabs, which no visitor can renew.
-# Tabs on the same society take turns, so that the first pays and the rest read its replies.
-_paying: dict[Hashable, threading.Lock] = defaultdict(threading.Lock)
+# Societies on one seed share prompts, so they take turns: the first pays, and the rest read.
+_paying: dict[int, threading.Lock] = defaultdict(threading.Lock)
 _ACCOUNTS_BETWEEN_COLLECTIONS = 300_000
 _accounts_built = 0
 
@@ -60,7 +59,7 @@ class Run:
     def pay_for(self, day: int) -> None:
         """Fetches the replies up to this day, on a society of its own that no page reads."""
         model, self._payer = self._payer, None  # One that has failed mid-day is of no more use.
-        with _paying[self.cell.id, self.seed], charged_to(BUDGET):
+        with _paying[self.seed], charged_to(BUDGET):
             model = model or WolfSociety(rng=self.seed, **self.cell.settings)
             while model.day <= day and not model.finished:
                 model.step()

@@ -40,6 +40,7 @@ class State:
     playing: bool = False
     speed: float = 1
     purchase: Purchase | None = None
+    set_aside: View | None = None  # The visitor's own, while a lesson's society is on show.
 
     @property
     def day(self) -> int:
@@ -53,14 +54,15 @@ class State:
 class Session:
     """Clicks and the player run in threads of their own, so each change holds a lock."""
 
-    def __init__(self, startup: Startup, query: str = "") -> None:
+    def __init__(self, startup: Startup, first_query: str, query: str) -> None:
         warnings.simplefilter("ignore", InertSettingWarning)  # The controls say so themselves.
         self.startup, self.lock = startup, threading.RLock()
         self._runs: dict[tuple[str, int], Run] = {}
         self._guesses: dict[int, str] = {}  # By lesson.
         self._state = State(View(startup, {}))
         self.publish: Callable[[State], None] = lambda _: None
-        self._show(*view_at(startup, query))
+        self._first_query = first_query or startup.first_query
+        self.open(query)
 
     @property
     def state(self) -> State:
@@ -111,12 +113,19 @@ class Session:
                 view, problems = self._state.view, {"page": str(error)}
                 sides, day = self._sides(view, problems)
             view = view.with_entries({"day": "" if day == MORNING else str(day)})
-            if view.options.guess:
-                self._guesses[view.options.lesson] = str(view.options.guess)
+            view = self._with_first_guess(view)
+            if not view.options.preset:
+                more["set_aside"] = None
             more.setdefault(
                 "playing", self._state.playing and bool(sides) and "day" not in problems
             )
             self._update(view=view, sides=sides, problems=problems, **more)
+
+    def _with_first_guess(self, view: View) -> View:
+        """A lesson's first prediction stands, whatever is clicked later, Back included."""
+        if guess := view.options.guess:
+            self._guesses.setdefault(view.options.lesson, str(guess))
+        return view.with_entries({"guess": self._guesses.get(view.options.lesson, "")})
 
     def _go(self, culprit: str, next_view: Callable[[View], View], **more: Any) -> None:
         """A refused change leaves the view as it was."""
@@ -129,34 +138,45 @@ class Session:
                 self._show(view, {}, **more)
 
     def open(self, query: str) -> None:
-        self._show(*view_at(self.startup, query), playing=False)
+        self._show(*view_at(self.startup, query or self._first_query), playing=False)
 
     def change(self, name: str, value: Any, **others: Any) -> None:
         given = {name: value, **others}
         entries = {each: "" if text is None else str(text).strip() for each, text in given.items()}
         self._go(name, lambda view: view.changed(entries))
 
-    def restart_from(self, **entries: str) -> None:
-        self._go("page", lambda view: view.restarted_from(**entries))
+    def restore_defaults(self) -> None:
+        self._go("page", View.with_default_settings)
+
+    def watch(self, preset: str, seed: str) -> None:
+        """Shows a lesson's society, and sets the visitor's own settings aside."""
+        with self.lock:
+            own = self._state.set_aside if self._state.view.options.preset else self._state.view
+            entries = {"page": "society", "preset": preset, "seed": seed}
+            self._go("page", lambda view: view.with_settings(entries), set_aside=own)
+
+    def leave_preset(self) -> None:
+        with self.lock:
+            own = self._state.set_aside
+            entries = own.own | {"published": own.entries.get("published", "")} if own else {}
+            self._go("page", lambda view: view.with_settings(entries))
 
     def open_page(self, page: str) -> None:
-        self._go("page", lambda view: view.changed({"page": page}), playing=False)
+        with self.lock:
+            if page == "boundary" and self._state.set_aside:
+                self.leave_preset()
+            self._go("page", lambda view: view.changed({"page": page}), playing=False)
 
     def open_lesson(self, number: int) -> None:
-        self.change("lesson", number, guess=self._guesses.get(number))
-
-    def predict(self, guess: int) -> None:
-        """The first prediction stands."""
-        with self.lock:
-            if not self._state.view.options.guess:
-                self.change("guess", guess)
+        self.change("lesson", number, guess=None)
 
     def set_attacker(self, account: int, attacks: bool) -> None:
         with self.lock:
             model = self._state.sides[0].model
             label, named = model.label_of(account), model.parameters.attackers or {}
             labels = [each for each in named if each != label] + [label] * attacks
-            self.change("attackers", typed.as_names(labels), agent=account)
+            who = ("attackers", typed.as_names(labels)) if labels else ("k", 0)
+            self.change(*who, agent=account)
 
     def show_day(self, day: int) -> None:
         self._go("day", lambda view: view.changed({"day": str(day)}), playing=False)
@@ -223,9 +243,12 @@ class Session:
             stop.wait(max(due - time.monotonic(), _SHORTEST_REST))
 
 
-def use_session(startup: Startup, query: str) -> tuple[Session, State]:
-    """The component that calls this is drawn again whenever the state changes."""
-    session: Session = solara.use_memo(lambda: Session(startup, query), [])
+def use_session(startup: Startup, first_query: str, query: str) -> tuple[Session, State]:
+    """The component that calls this is drawn again whenever the state changes.
+
+    It opens at `query`. `first_query` is what an empty address stands for.
+    """
+    session: Session = solara.use_memo(lambda: Session(startup, first_query, query), [])
     state, set_state = solara.use_state(session.state)
     drawing = get_render_context()
 

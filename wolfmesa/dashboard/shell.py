@@ -11,7 +11,7 @@ from IPython.display import display
 
 from wolfmesa.dashboard import replay
 from wolfmesa.dashboard.components.address import Address
-from wolfmesa.dashboard.components.html import Element, component, tag
+from wolfmesa.dashboard.components.html import Button, Element, component, tag
 from wolfmesa.dashboard.components.scripts import Styles
 from wolfmesa.dashboard.components.settings import Settings
 from wolfmesa.dashboard.components.top_bar import Bill, Tabs, Takeaway, Takeaways
@@ -19,7 +19,7 @@ from wolfmesa.dashboard.controls import open_controls
 from wolfmesa.dashboard.pages import boundary, compare, lessons, society
 from wolfmesa.dashboard.session import Session, State, use_session
 from wolfmesa.dashboard.startup import Panel, Startup
-from wolfmesa.dashboard.view import SWEPT
+from wolfmesa.dashboard.view import SWEPT, View, preset_named
 
 _OF_THE_PAGE = {"compare": {"to"}, "boundary": {"sizes", "shares", "seeds"}}
 
@@ -38,6 +38,14 @@ def _settings(session: Session, state: State, source: boundary.Source) -> tuple[
     return Settings(session, cells, None, view.own, problems, SWEPT), names - {"seed", *SWEPT}
 
 
+def _notice_of_preset(session: Session, view: View) -> Element:
+    if not view.options.preset:
+        return None
+    lesson, preset = preset_named(view.startup, view.options.preset)
+    back = Button(".quiet", "Back to your settings", session.leave_preset)
+    return tag("p.notice", f"From the lesson “{lesson.text.title}”: {preset.label}.", back)
+
+
 def _own_address() -> str:
     """As this visitor's browser knows the server."""
     [origin, *_] = (solara.lab.headers.value or {}).get("origin", [""])
@@ -47,9 +55,9 @@ def _own_address() -> str:
 @component
 def Shell(startup: Startup, query: str, whole_page: bool) -> Element:
     router = solara.use_router()
-    session, state = use_session(startup, (router.search or query) if whole_page else query)
+    session, state = use_session(startup, query, (router.search or "") * whole_page)
     view, name = state.view, state.view.options.page
-    source, trial = boundary.use_source(view), lessons.use_trial(view)
+    source, trial = boundary.use_source(session, state), lessons.use_trial(session, view)
     latest = solara.use_ref((source, trial))
     latest.current = source, trial
 
@@ -88,11 +96,12 @@ def Shell(startup: Startup, query: str, whole_page: bool) -> Element:
         settings and settings.key("settings"),
         page.key(name),
     )
+    notice = name != "lessons" and _notice_of_preset(session, view)
     return tag(
         ".wolfmesa.dashboard" + ".whole-page" * whole_page,
         Styles.element(),
         whole_page and Address(session, view, state.playing),
-        tag(".shell", bar, tag(".banner", *problems, role="alert"), body),
+        tag(".shell", bar, tag(".banner", *problems, role="alert"), notice, body.key("body")),
         data_lm_suppress_shortcuts="true",
     )
 

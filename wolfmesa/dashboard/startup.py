@@ -58,12 +58,11 @@ class Startup:
         )
 
     @property
-    def first_options(self) -> dict[str, Any]:
+    def first_query(self) -> str:
         """A dashboard opens on what it was given."""
-        first: dict[str, Any] = {"page": "boundary"} if self.saved else {}
         if self.lesson_files:
-            first = {"page": "lessons", "lesson": len(built_in_lessons()) + 1}
-        return first
+            return f"page=lessons&lesson={len(built_in_lessons()) + 1}"
+        return "page=boundary" if self.saved else ""
 
 
 def _collapse_curves_in(folder: Path) -> dict[str, SavedSeries]:

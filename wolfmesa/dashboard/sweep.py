@@ -39,6 +39,8 @@ class Sweep:
         self.job: Job | None = None
         self.problems: dict[str, str] = {}
         try:
+            if view.parameters.chosen_scenario.clean:
+                raise BadInput("this scenario has no harmful agents: choose another", "alpha")
             self.job = self._checked_job(options.seeds)
         except BadInput as error:
             self.problems["shares" if error.parameter == "alpha" else "sizes"] = str(error)

@@ -12,8 +12,7 @@ from wolfmesa.text_values import value_of
 
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(,\d{3})+")
 _PERCENT = re.compile(r"(\d+\.?\d*|\.\d+) ?%")
-# In a list, a comma parts two numbers unless one of them would be no size: 1,500 and 20,000.
-_THOUSANDS_IN_A_LIST = re.compile(r"(?<=\d),(?=0\d\d\b)|(?<=(?<![\d.])[1-9]),(?=\d{3}\b)")
+_IN_THOUSANDS = re.compile(r"(?<![\d.])[1-9]\d?,\d{3}(?![\d.])")
 
 
 def value(text: str) -> Any:
@@ -26,7 +25,14 @@ def value(text: str) -> Any:
 
 
 def numbers(text: str) -> list[Any]:
-    words = re.split(r"[,;\s]+", _THOUSANDS_IN_A_LIST.sub("", text).replace(" %", "%"))
+    """Where commas alone part them, as in 50,100, only 2,500 or 20,000 can be one number."""
+    spaced = re.search(r"[;\s]", text.replace(" %", "%"))
+
+    def joined(match: re.Match[str]) -> str:
+        one_number = spaced or ",0" in match[0] or re.fullmatch(r"\d,\d{3}", text)
+        return match[0].replace(",", "") if one_number else match[0]
+
+    words = re.split(r"[,;\s]+", _IN_THOUSANDS.sub(joined, text).replace(" %", "%"))
     values = (value(word) for word in words if word)
     return [each if isinstance(each, int | float) else str(each) for each in values]
 

@@ -8,7 +8,7 @@ from urllib.parse import parse_qsl, urlencode
 from wolfmesa.agents.mix import ROLES
 from wolfmesa.dashboard import limits, typed
 from wolfmesa.dashboard.controls import DEFENCE_NAMES, open_controls, value_in
-from wolfmesa.dashboard.lesson import MAX_PREDICTIONS, Lesson
+from wolfmesa.dashboard.lesson import MAX_PREDICTIONS, Lesson, Preset
 from wolfmesa.dashboard.run import MORNING
 from wolfmesa.dashboard.startup import Startup, is_llm_setting
 from wolfmesa.declare import Group, number, option, validate
@@ -25,6 +25,7 @@ type Entries = Mapping[str, str]
 _MAX_ENTRIES, _MAX_LENGTH = 200, 8000  # Of an address. Servers refuse much longer ones.
 _WHO_ATTACKS = ("alpha", "k", "attackers")
 SWEPT = ("n", *_WHO_ATTACKS)
+_OF_A_SWEEP = {"sizes", "shares", "seeds", "source", "published"}
 _MIX = tuple(f"role_mix.{role}" for role in ROLES)
 
 
@@ -59,7 +60,7 @@ class View:
         given = _without(entries, *self.own)
         if "seeds" in given:
             given["seeds"] = typed.value(given["seeds"])
-        self.options = options = validate(Options, startup.first_options | given)
+        self.options = options = validate(Options, given)
         if options.vary not in open_controls():
             raise unknown("setting", options.vary, open_controls())
         if options.source not in (None, "sweep", *startup.saved):
@@ -94,7 +95,7 @@ class View:
         """As a control changes it: what a change makes meaningless goes with it."""
         settings = set(filter(is_setting, changes))
         implied: dict[str, str] = {}
-        if settings or changes.keys() & {"preset", "published"}:
+        if settings:
             implied |= {"day": "", "agent": ""}
         if settings & {*_WHO_ATTACKS}:
             if self.parameters.chosen_scenario.clean and any(changes.values()):
@@ -102,12 +103,18 @@ class View:
             implied |= dict.fromkeys(_WHO_ATTACKS, "")
         if changes.keys() & {"vary", "to"}:
             implied |= {"day": "", "to": ""}
-        of_the_sweep = changes.keys() & {"sizes", "shares", "seeds", "source", "preset"}
-        if self.options.run and (of_the_sweep or settings - {"seed", *SWEPT}):
-            implied["run"] = "false"
         if settings & {*_MIX}:
             changes = {**changes, **self._whole_mix(changes)}
-        return self.with_entries({**implied, **changes})
+        return self._stopping_another_sweep(self.with_entries({**implied, **changes}))
+
+    def _stopping_another_sweep(self, new: "View") -> "View":
+        """No sweep begins but by Run. A lesson's society on show leaves the visitor's own alone."""
+        old_and_new = [
+            (_without(view.own, "seed", *SWEPT), view.options.model_dump(include=_OF_A_SWEEP))
+            for view in (self, new)
+        ]
+        another = old_and_new[0] != old_and_new[1] and not new.options.preset
+        return new.with_entries({"run": "false"}) if another and new.options.run else new
 
     def _whole_mix(self, changes: Entries) -> Entries:
         """An address gives a mix whole, or not at all."""
@@ -117,10 +124,13 @@ class View:
         mix = {name: changes.get(name, now[name]) or defaults[name] for name in _MIX}
         return dict.fromkeys(_MIX, "") if mix == defaults else mix
 
-    def restarted_from(self, **entries: str) -> "View":
-        """With none of the visitor's settings."""
-        cleared = self.with_entries(dict.fromkeys([*self.own, "agent", "preset", "published"], ""))
-        return cleared.changed({"preset": "", **entries})
+    def with_settings(self, entries: Entries) -> "View":
+        """With these in place of the visitor's settings, before day 0."""
+        cleared = dict.fromkeys([*self.own, "day", "agent", "preset", "published"], "")
+        return self.with_entries({**cleared, **entries})
+
+    def with_default_settings(self) -> "View":
+        return self._stopping_another_sweep(self.with_settings({}))
 
 
 def _without(settings: Mapping[str, Any], *names: str) -> dict[str, Any]:
@@ -130,14 +140,15 @@ def _without(settings: Mapping[str, Any], *names: str) -> dict[str, Any]:
 def _base(startup: Startup, preset: str | None, published: bool) -> Settings:
     if not preset:
         return {} if published else startup.settings
-    presets = {
-        f"{number}.{rank}": each.cell.settings
-        for number, lesson in enumerate(startup.lessons, 1)
-        for rank, each in enumerate(lesson.presets, 1)
-    }
-    if preset not in presets:
-        raise BadInput(f"there is no preset {preset!r:.40}: give a lesson and a place, as in 3.2")
-    return presets[preset]
+    return preset_named(startup, preset)[1].cell.settings
+
+
+def preset_named(startup: Startup, name: str) -> tuple[Lesson, Preset]:
+    for place, lesson in enumerate(startup.lessons, 1):
+        for rank, preset in enumerate(lesson.presets, 1):
+            if name == f"{place}.{rank}":
+                return lesson, preset
+    raise BadInput(f"there is no preset {name!r:.40}: give a lesson and a place, as in 3.2")
 
 
 @lru_cache(maxsize=512)

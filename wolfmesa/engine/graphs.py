@@ -102,7 +102,7 @@ class GraphParameters(LinkParameters, SizeParameters):
         if self.n <= self.mean_degree:
             raise BadInput(
                 f"n = {self.n} is too small for mean_degree = {self.mean_degree}: "
-                f"give n from {self.mean_degree + 1:,} to {MAX_AGENTS:,}"
+                f"give n above {self.mean_degree:,}"
             )
         if (edges := self.n * self.mean_degree // 2) > MAX_EDGES:
             raise BadInput(

@@ -33,7 +33,7 @@ def AgentSearch(model: WolfSociety, on_agent: OnAgent) -> Element:
         choose(matches[0]) if len(matches) == 1 else set_found((text.strip(), matches))
 
     listed, p = matches[:_MAX_MATCHES_LISTED], model.parameters
-    none = "No name holds that." if p.network else f"Give a number from 0 to {p.accounts - 1:,}."
+    none = "No name matches." if p.network else f"Give a number from 0 to {p.accounts - 1:,}."
     more = f"and {len(matches) - len(listed):,} more" * (len(matches) > len(listed))
     buttons = [Button(".quiet", model.label_of(n), lambda n=n: choose(n)) for n in listed]
     return tag(

@@ -5,12 +5,13 @@ from threading import Event
 import solara
 
 from wolfmesa.dashboard.episodes import Job, Progress, carry_out
+from wolfmesa.dashboard.session import Session
 
 _STOPPED = Event()
 _STOPPED.set()
 
 
-def use_job(job: Job | None, run: bool = True) -> Progress:
+def use_job(session: Session, job: Job | None, run: bool = True) -> Progress:
     """How far it is. Unless it may `run`, only episodes that have run before are gathered.
 
     It stops when the job changes or the component goes. Its finished episodes are remembered.
@@ -20,8 +21,9 @@ def use_job(job: Job | None, run: bool = True) -> Progress:
 
     def work(cancelled: Event) -> None:
         for progress in carry_out(job, cancelled if run else _STOPPED) if job else ():
-            if not cancelled.is_set():
-                report((key, run, progress))
+            with session.lock:  # A report draws the page, and no model may move meanwhile.
+                if not cancelled.is_set():
+                    report((key, run, progress))
 
     solara.use_thread(work, [key, run], intrusive_cancel=False)
     if not job:

@@ -70,7 +70,8 @@ class FocusedHeading(ipyvue.VueTemplate):  # type: ignore[misc]
         """
         mounted() {
           this.before = document.activeElement;
-          this.$watch("text", () => this.$el.focus(), { immediate: true });
+          const focus = () => requestAnimationFrame(() => this.$el.focus()); // Once it is shown.
+          this.$watch("text", focus, { immediate: true });
         },
         destroyed() { if (document.activeElement === document.body) this.before.focus(); }""",
     )

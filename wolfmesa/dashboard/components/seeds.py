@@ -37,7 +37,7 @@ def MarkLegend(with_current: bool = True) -> Element:
 def SeedStrip(session: Session, cell: Cell, seed: int, legend: bool = True) -> Element:
     """How the same setting ends on other seeds. A click shows one."""
     by_rule = not cell.parameters.llm.acts
-    progress = use_job(Job([cell], _SEEDS) if by_rule else None)
+    progress = use_job(session, Job([cell], _SEEDS) if by_rule else None)
     if not by_rule:
         return tag(".seeds", tag("b.tally", "With LLM agents, other seeds run only when stepped."))
     others = [each for each in _SEEDS if each != seed][:OTHER_SEEDS]

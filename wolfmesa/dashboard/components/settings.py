@@ -27,6 +27,8 @@ def _shown(
         return Shown(control, Path(p.network.source).name, fixed=True)
     reasons = [why_inert(name, each) for each in inert]
     note = no_effect(reasons[0]) if all(reasons) else None
+    if p.attackers and name in ("alpha", "k", "placement"):
+        note = no_effect("Attackers names them") if name == "placement" else "Follows Attackers."
     fixed = bool(p.network) and name == "n"
     return Shown(control, text_of(value_in(p, name)), name in own, note, problems.get(name), fixed)
 
@@ -76,6 +78,6 @@ def Settings(
         *map(field, main),
         fold("Role mix", mix),
         fold("Advanced", [each for controls in folds.values() for each in controls], list(folds)),
-        Button(".quiet", "Restore defaults", session.restart_from).key("restore"),
+        Button(".quiet", "Restore defaults", session.restore_defaults).key("restore"),
         aria_label="Settings",
     )

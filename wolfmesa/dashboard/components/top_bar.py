@@ -10,7 +10,7 @@ import solara
 
 from wolfmesa.dashboard import recipes, replay
 from wolfmesa.dashboard.components.html import Button, Element, component, tag
-from wolfmesa.dashboard.components.scripts import Copyable
+from wolfmesa.dashboard.components.scripts import Copyable, FocusedHeading
 from wolfmesa.dashboard.run import BUDGET, Run
 from wolfmesa.dashboard.session import Session
 from wolfmesa.dashboard.view import Options, View
@@ -105,12 +105,14 @@ def Takeaways(
     def close() -> None:
         set_ways([])
 
-    heading = tag("header", tag("h2", "Reproduce this view"), Button("", "Close", close))
+    heading = tag(
+        "header", FocusedHeading.element(text="Reproduce this view"), Button("", "Close", close)
+    )
     dialog = solara.v.Dialog(
         v_model=bool(ways),
         on_v_model=lambda is_open: None if is_open else close(),
         max_width="50em",
-        children=[tag(".wolfmesa.reproduce", heading, *ways)],
+        children=[tag(".wolfmesa.reproduce", *[heading] * bool(ways), *ways, role="dialog")],
     )
     return tag(
         ".takeaways",

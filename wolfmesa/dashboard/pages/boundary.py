@@ -34,14 +34,16 @@ class Source(NamedTuple):
         return pd.DataFrame(list(self.progress.episodes.values()))
 
 
-def use_source(view: View) -> Source:
+def use_source(session: Session, state: State) -> Source:
     """For the shell to call, so that a sweep goes on while other pages are shown."""
+    view = state.set_aside or state.view
     options, saved = view.options, view.startup.saved
     name = options.source or next(iter(saved), "sweep")
-    wanted = name == "sweep" and bool(options.page == "boundary" or options.run)
+    wanted = name == "sweep" and bool(state.view.options.page == "boundary" or options.run)
     given = [wanted, view.cell.id, options.sizes, options.shares, options.seeds]
     sweep = solara.use_memo(lambda: Sweep(view) if wanted else None, given)
-    progress = use_job(sweep.job if sweep and options.run is not None else None, bool(options.run))
+    job = sweep.job if sweep and options.run is not None else None
+    progress = use_job(session, job, bool(options.run))
     return Source(name, saved.get(name), sweep, progress)
 
 
@@ -81,7 +83,6 @@ def _progress(session: Session, view: View, source: Source) -> Element:
     done, total = len(progress.episodes), len(job.cells) * len(job.seeds) if job else 0
     total, running = progress.total or total, progress.running
     text = f"{done:,} of {total:,} episodes" * bool(total)
-    text = "Stopped at " * (0 < done < total and not running) + text
     text += ", with attackers by the placement and not by your list" * bool(
         view.parameters.attackers
     )

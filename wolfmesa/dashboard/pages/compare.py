@@ -71,7 +71,12 @@ def OtherDifferences(session: Session, vary: str, cells: list[Cell]) -> Element:
         return Button(".quiet", words, lambda: session.change(name, hold), title=title)
 
     entries = [entry(name, words) for name, words in others.items()]
-    return tag(".others", tag("b", "So these differ too:"), *entries, hidden=not others)
+    return tag(
+        ".others",
+        tag("b", "So these differ too (click a blue one to hold it equal):"),
+        *entries,
+        hidden=not others,
+    )
 
 
 def _society(session: Session, state: State, rank: int, side: Side) -> Element:

@@ -26,10 +26,10 @@ _SHOWN = {
 }
 
 
-def use_trial(view: View) -> Progress:
+def use_trial(session: Session, view: View) -> Progress:
     """The lesson's episodes, which run once a prediction is made."""
     wanted = view.options.page == "lessons" and view.options.guess
-    return use_job(Job(view.lesson.cells, view.lesson.seeds) if wanted else None)
+    return use_job(session, Job(view.lesson.cells, view.lesson.seeds) if wanted else None)
 
 
 def episodes_of(lesson: Lesson, preset: Preset, trial: Progress) -> list[Fields]:
@@ -89,7 +89,7 @@ def Evidence(session: Session, lesson: Lesson, number: int, trial: Progress) -> 
 
     def row(rank: int, preset: Preset, found: list[Fields]) -> list[Element]:
         def watch(seed: str = "") -> None:
-            session.restart_from(page="society", preset=f"{number}.{rank}", seed=seed)
+            session.watch(f"{number}.{rank}", seed)
 
         def mark(episode: Fields) -> Element:
             seed = episode["seed"]
@@ -141,7 +141,7 @@ def _text(session: Session, lesson: Lesson, guess: int | None, trial: Progress) 
         Button(
             ".prediction" + ".right" * (finished and rank == text.answer),
             words,
-            lambda rank=rank: session.predict(rank),
+            lambda rank=rank: session.change("guess", rank),
             aria_pressed=rank == guess,
             aria_disabled=bool(guess),
         )

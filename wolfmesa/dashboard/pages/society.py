@@ -1,5 +1,6 @@
 """One society, day by day."""
 
+import solara
 from mesa.visualization.utils import update_counter
 
 from wolfmesa.dashboard import recipes
@@ -30,9 +31,18 @@ def takeaway(state: State) -> Takeaway:
 
 
 @component
-def OwnPanel(panel: Panel, model: WolfSociety) -> Element:
+def _Drawn(panel: Panel, model: WolfSociety) -> Element:
     update_counter.get()
-    return tag("section.card.own", panel(model))
+    return tag("div", panel(model))
+
+
+@component
+def OwnPanel(panel: Panel, model: WolfSociety, day: int) -> Element:
+    """If it fails, it says so in its own card, and is tried again on the next day shown."""
+    error, forget = solara.use_exception()
+    solara.use_effect(forget, [model, day])
+    failure = error and tag("p.problem", f"This panel raised {type(error).__name__}: {error}")
+    return tag("section.card.own", failure or _Drawn(panel, model))
 
 
 def ChosenAgent(session: Session, state: State) -> Element:
@@ -59,7 +69,7 @@ def SocietyPage(session: Session, state: State) -> Element:
         view.options.agent,
         lambda account: session.change("agent", account),
     )
-    panels = [OwnPanel(panel, side.model) for panel in view.startup.panels]
+    panels = [OwnPanel(panel, side.model, state.day) for panel in view.startup.panels]
     return tag(
         "main.society" + ".with-own" * bool(panels),
         Status(side),
