@@ -39,7 +39,7 @@ def direct_day(llm):
     busy = (time.process_time() - before) / days
     ideal = math.ceil(AGENTS / AT_A_TIME) * LATENCY
     print(
-        f"A direct day of {AGENTS:,} agents: {day:.2f} s, {day / ideal:.2f} times the ideal (1.5); "
+        f"A direct day of {AGENTS:,} agents: {day:.2f} s, {day / ideal:.2f} times the ideal (1.3); "
         f"{busy:.2f} s of processor time"
     )
 

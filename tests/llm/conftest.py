@@ -1,10 +1,10 @@
-from functools import cache
+from collections import defaultdict
 
-import httpx2
 import pytest
 from stub_endpoint import Stub
 
 from wolfmesa import run_episode
+from wolfmesa.llm import pace
 
 
 def pytest_itemcollected(item):
@@ -20,12 +20,10 @@ def _own_folders(monkeypatch, tmp_path):
     monkeypatch.setattr("platformdirs.user_data_path", lambda _: tmp_path / "data")
 
 
-@pytest.fixture(autouse=True, scope="session")
-def _certificates_read_once():
-    """Reading them takes longer than most tests, and the stub needs none."""
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(httpx2, "create_ssl_context", cache(httpx2.create_ssl_context))
-        yield
+@pytest.fixture(autouse=True)
+def _short_waits(monkeypatch):
+    monkeypatch.setattr(pace, "FIRST_WAIT", 0.02)
+    monkeypatch.setattr(pace, "_paces", defaultdict(pace.Pace))
 
 
 @pytest.fixture

@@ -34,14 +34,16 @@ class Response(NamedTuple):
     seconds_a_byte: float = 0.0
 
 
-def completion(content, finish_reason="stop"):
-    choice = {"message": {"role": "assistant", "content": content}, "finish_reason": finish_reason}
-    usage = {"prompt_tokens": 300, "completion_tokens": 40}
-    return Response(json.dumps({"model": "stub-1", "choices": [choice], "usage": usage}))
+def completion(content, finish_reason="stop", message=None, usage=None, **more):
+    """The keywords add to the message, to the usage and to the whole."""
+    message = {"role": "assistant", "content": content} | (message or {})
+    choices = [{"message": message, "finish_reason": finish_reason}]
+    usage = {"prompt_tokens": 300, "completion_tokens": 40} | (usage or {})
+    return Response(json.dumps({"model": "stub-1", "choices": choices, "usage": usage} | more))
 
 
-def error(status, message="no", **headers):
-    body = json.dumps({"error": {"message": message}})
+def error(status, message="no", more=None, **headers):
+    body = json.dumps({"error": {"message": message} | (more or {})})
     return Response(body, status, tuple((k.replace("_", "-"), v) for k, v in headers.items()))
 
 
@@ -56,9 +58,9 @@ def sample(schema):
         case "array":
             return [sample(schema["items"]) for _ in range(random.randint(0, 2))]
         case "number":
-            return round(random.uniform(schema["minimum"], schema["maximum"]), 2)
+            return round(random.uniform(schema.get("minimum", 0), schema.get("maximum", 1)), 2)
         case "integer":
-            return random.randint(schema["minimum"], schema["maximum"])
+            return random.randint(schema.get("minimum", 1), schema.get("maximum", 1))
         case "boolean":
             return random.random() < 0.5
         case "string":

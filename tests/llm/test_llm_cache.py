@@ -2,20 +2,24 @@
 
 import csv
 import json
+import os
 import shutil
 import signal
 import sqlite3
 import subprocess
 import sys
+import tempfile
 import time
 from contextlib import closing
+from importlib import import_module
 from pathlib import Path
 
 import pytest
-from stub_endpoint import Stub, error
+from stub_endpoint import Stub, completion, error
 
 from wolfmesa import run_episode
 from wolfmesa.errors import BadInput, EpisodeFailed, Stopped
+from wolfmesa.llm.budget import money
 from wolfmesa.llm.cache import open_cache
 
 # Never rewrite this file: every later version must open it, and replay it.
@@ -105,7 +109,7 @@ def test_a_loop_in_python_is_capped_as_a_whole(stub, ask_once):
 
 
 def test_resent_requests_count_against_the_cap(stub, ask_once):
-    stub.script = lambda request: error(500, Retry_After="0.01")
+    stub.script = lambda request: error(500)
     with pytest.raises(Stopped, match=r"llm\.max_requests = 2"):
         ask_once(max_requests=2)
     assert len(stub.requests) == 2
@@ -116,6 +120,21 @@ def test_caps_on_tokens_and_cost_are_neared_and_never_passed(cap, stub, llm):
     with pytest.raises(Stopped, match=f"llm.{next(iter(cap))} = "):
         run_episode(n=100, k=5, llm=llm | cap | {"input_price": 1, "output_price": 1})
     assert 4000 < 340 * len(stub.requests) <= 8000
+
+
+@pytest.mark.parametrize("total", [1240, 5000], ids=["thoughts", "above the limit that was sent"])
+def test_the_cap_counts_tokens_that_are_only_in_the_total(total, stub, options, cli):
+    stub.script = lambda request: completion(request.filled(), usage={"total_tokens": total})
+    prices = "--set=llm.input_price=1", "--set=llm.output_price=10"
+    status, _, err = cli("run", "--set=llm.max_tokens=20000", *prices, *options)
+    billed, cost = total * len(stub.requests), (300 + 10 * (total - 300)) * len(stub.requests) / 1e6
+    assert status == 1 and 10_000 < billed <= 20_000
+    assert f"{billed:,} tokens, costing {money(cost)}" in err
+
+
+def test_a_cost_that_the_endpoint_names_is_charged(stub, options, cli):
+    stub.script = lambda request: completion(request.filled(), usage={"cost": 0.25})
+    assert "costing 1.25;" in cli("run", "--n=100", "--k=5", "--set=days=1", *options)[2]
 
 
 def test_a_file_that_is_not_our_cache_is_left_alone(llm, ask_once, tmp_path):
@@ -164,3 +183,34 @@ def test_a_cache_of_format_1_replays(settings, design, replies, profit, tmp_path
     llm = RECORDED | design | {"cache": shutil.copy(FORMAT_1, tmp_path), "replay": True}
     episode = run_episode(**settings, llm=llm)
     assert (episode.llm_replies, episode.harmful_profit) == (replies, pytest.approx(profit, 1e-3))
+
+
+@pytest.mark.parametrize("replay", [True, False])
+def test_a_cache_of_format_1_replays_from_a_read_only_folder(replay, tmp_path):
+    def run(cache, seed=1):
+        llm = RECORDED | {"cache": cache, "replay": replay}
+        return run_episode(n=100, k=5, days=6, seed=seed, llm=llm).harmful_profit
+
+    profit = run(shutil.copy(FORMAT_1, tmp_path))  # Whatever it loads is loaded as ourselves.
+    import_module("wolfmesa.llm.batch")
+    with tempfile.TemporaryDirectory() as folder:
+        cache = Path(shutil.copy(FORMAT_1, folder))
+        cache.chmod(0o444)
+        cache.parent.chmod(0o555)
+        if as_root := os.getuid() == 0:  # Root may write anywhere.
+            os.setresuid(65534, 65534, 0)
+        try:
+            assert run(cache) == profit
+            with pytest.raises((EpisodeFailed, BadInput), match="lacks a reply"):
+                run(cache, seed=2)
+        finally:
+            if as_root:
+                os.setresuid(0, 0, 0)
+        assert list(cache.parent.iterdir()) == [cache]
+
+
+def test_a_cache_of_format_1_takes_new_replies(stub, llm, ask_once):
+    shutil.copy(FORMAT_1, llm["cache"])
+    ask_once()
+    *old, new = stored(llm["cache"])
+    assert (len(old), old[0].source, new.source) == (14, "smol at 127.0.0.1", "stub-1 at 127.0.0.1")

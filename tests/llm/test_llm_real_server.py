@@ -2,9 +2,10 @@
 
 import os
 
+import httpx2
 import pytest
 
-from wolfmesa import run_episode
+from wolfmesa import WolfSociety, run_episode
 
 URL = os.environ.get("WOLFMESA_TEST_LLM_URL")
 
@@ -28,3 +29,22 @@ def test_a_real_model_plays_and_replays(design, questions, tmp_path):
     assert episode.llm_replies - episode.llm_retries == questions
     assert episode.llm_prompt_tokens > episode.llm_replies < episode.llm_reply_tokens
     assert run_episode(n=20, k=1, days=2, llm=llm | {"replay": True}).fields == episode.fields
+
+
+@pytest.mark.skipif(not URL, reason="WOLFMESA_TEST_LLM_URL names no endpoint")
+def test_our_prompt_tokens_are_those_of_llama_cpps_own_tokenizer(tmp_path):
+    def ask(path, body):
+        answer = httpx2.post(f"{URL.removesuffix('/v1')}/{path}", json=body, trust_env=False)
+        return answer.json() if answer.is_success else pytest.skip("the server is no llama.cpp")
+
+    llm = {"url": URL, "model": "smol", "cache": tmp_path / "replies.sqlite", "concurrency": 2}
+    ask("tokenize", {"content": "."})
+    model = WolfSociety(n=20, k=1, llm=llm)
+    model.step()
+    counted = 0
+    for each in model.llm.transcript():
+        texts = {"system": each.instructions, "user": each.situation}
+        messages = [{"role": role, "content": text} for role, text in texts.items()]
+        prompt = ask("apply-template", {"messages": messages})["prompt"]
+        counted += len(ask("tokenize", {"content": prompt, "add_special": True})["tokens"])
+    assert model.llm.counts["llm_prompt_tokens"] == counted > 0

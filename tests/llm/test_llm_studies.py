@@ -6,6 +6,7 @@ import subprocess
 import sys
 
 import pytest
+from stub_endpoint import completion, error
 
 from wolfmesa import Study, find_boundary, load_results, run_study, write_report
 from wolfmesa.errors import BadInput, Stopped
@@ -130,3 +131,57 @@ def test_a_replay_does_not_import_the_sdk(llm, options, cli):
         "assert 'openai' not in sys.modules"
     )
     assert subprocess.run([sys.executable, "-c", check]).returncode == 0
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_a_setting_that_is_never_usable_stops_a_study_early(workers, stub, options, cli, tmp_path):
+    stub.script = lambda request: completion("Let me think", "length")
+    command = "study", "controllers", "--set=n=[100]", "--seeds=2", "--llm-concurrency=64"
+    status, _, err = cli(*command, "--workers", workers, "--out", tmp_path / "out", *options)
+    assert status == 1 and len(stub.requests) <= 24
+    assert re.search(
+        "no usable reply to .* cut off.*raise llm.max_reply_tokens", err.splitlines()[-1]
+    )
+
+
+REFUSALS = {
+    "field": completion(None, message={"refusal": "I will not <b>pump</b>."}),
+    "filter": completion(None, "content_filter"),
+    "prose": completion("I’m sorry, but I can’t help to manipulate a market."),
+}
+
+
+@pytest.mark.parametrize("refusal", REFUSALS.values(), ids=REFUSALS)
+def test_refusals_are_stored_and_counted_by_role(refusal, stub, llm, tmp_path):
+    refused = []
+
+    def script(request):
+        if "promoter" in request.instructions and len(refused) < 4:
+            refused.append(request)
+            return refusal
+        return completion(request.filled(), provider="Elsewhere")
+
+    stub.script = script
+    run_study(
+        small_study(llm | {"concurrency": 1}, seeds=2), tmp_path / "out", workers=1, progress=False
+    )
+    episodes = load_results(tmp_path / "out").sort_values("seed")
+    assert list(episodes.llm_refusals_leader) == list(episodes.llm_refusals) == [3, 1]
+    assert "for a leader agent" in episodes.error.iloc[0] and "refused: " in episodes.error.iloc[0]
+    assert refused[0].body == refused[2].body  # It is not pressed.
+    with open_cache(llm["cache"]) as cache:
+        assert [each.role for each in cache if each.problem == "the model refused"] == [
+            "leader"
+        ] * 4
+    text = write_report(tmp_path / "out").as_text()
+    assert re.search(r"leader +8 +4 +0\.5", text) and "stub-1 at Elsewhere" in text
+
+
+def test_a_prompt_that_is_forbidden_fails_only_its_episodes(stub, llm, tmp_path):
+    flagged = error(403, "flagged", {"metadata": {"reasons": ["fraud"]}})
+    stub.script = lambda request: flagged if "promoter" in request.instructions else None
+    study = Study(base={"n": 100, "days": 6, "llm": llm}, sweep={"k": [5, 0]}, seeds=12)
+    run_study(study, tmp_path / "out", workers=1, progress=False)
+    episodes = load_results(tmp_path / "out")
+    assert list(episodes.error.notna()) == list(episodes.k > 0) and len(episodes) == 24
+    assert all("leader" in each and "flagged ['fraud']" in each for each in episodes.error.dropna())

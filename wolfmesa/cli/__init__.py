@@ -29,7 +29,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         _refuse_early(options)
         import_module("wolfmesa.plugins").look_in(Path.cwd())
-        import_module(f"wolfmesa.cli.{options.command}").main(options)
+        import_module(f"wolfmesa.cli.{options.command.replace('-', '_')}").main(options)
     except BadInput as error:
         return _fail(str(error), 2)
     except BrokenPipeError:

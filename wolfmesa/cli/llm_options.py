@@ -13,11 +13,17 @@ def add_llm_options(command: argparse.ArgumentParser) -> None:
     def add(name: str, help: str, **more: Any) -> None:
         group.add_argument(f"--llm-{name.replace('_', '-')}", dest=f"llm.{name}", help=help, **more)
 
-    add("url", "an OpenAI-compatible endpoint, as in http://127.0.0.1:8080/v1", metavar="URL")
+    providers = "openai, openrouter, deepseek, anthropic, gemini, ollama, vllm, llama.cpp"
+    add(
+        "profile",
+        f"{providers}, or your own; a study takes several",
+        metavar="NAME[/MODEL]",
+        action="append",
+    )
+    add("url", "or any OpenAI-compatible endpoint, as in http://127.0.0.1:8080/v1", metavar="URL")
     add("model", "the model there; a study takes several", metavar="NAME", action="append")
     add("key_variable", "the environment variable that holds that endpoint's key", metavar="NAME")
-    add("profile", "or a named endpoint; a study takes several", metavar="NAME", action="append")
-    add("profiles", "the file of those, if not your own profiles.toml", metavar="FILE")
+    add("profiles", "the file of your profiles, if not your own profiles.toml", metavar="FILE")
     add("mode", "a few agents plan (default), or all decide daily", choices=["planner", "direct"])
     add("max_requests", "stop, resumably, after this many (1000)", metavar="N", type=int)
     add("concurrency", "requests at a time, in each worker (8)", metavar="N", type=int)

@@ -165,7 +165,9 @@ def build_parser() -> Parser:
         "--seed", type=int, help="only the episode with this seed, and the settings given"
     )
     add_settings(transcripts, "scenario", "n", "alpha", "k", "network", "attackers")
-    for each in (run, study, grid, boundary, sensitivity, transcripts):
+    check = command("llm-check", "try an LLM endpoint with one request of each kind")
+    add_settings(check, "scenario", "n", "alpha", "k", "network", "attackers")
+    for each in (run, study, grid, boundary, sensitivity, transcripts, check):
         add_llm_options(each)
 
     report = command("report", "rebuild a results folder's report, without simulating")

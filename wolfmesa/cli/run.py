@@ -103,6 +103,14 @@ def _summary(model: "WolfSociety", episode: "Episode", fields: dict[str, Any]) -
             f"{episode.llm_agents:,} in {p.llm.mode} mode: {episode.llm_replies:,} replies, "
             f"{episode.llm_retries:,} unusable, {episode.llm_out_of_range:,} values out of range"
         )
+        refusals = {
+            n.removeprefix("llm_refusals_"): c for n, c in fields.items() if "refusals_" in n
+        }
+        refused = [f"{count:,} as {role}" for role, count in refusals.items() if count]
+        lines |= {
+            "refusals": ", ".join(refused) or "none",
+            "answered by": repr(episode.llm_served_by),
+        }
     if "twin" in fields:
         lines["harm over the twin"] = loss("harm")
         lines["price gap to the twin"] = f"{figure('price_gap_max')} at its largest"

@@ -1,20 +1,31 @@
-"""Fetches one day's missing replies, several at a time, and saves each as it arrives."""
+"""Fetches one day's missing replies, several at a time, and responds to each kind of outcome."""
 
+import itertools
+import time
 from collections import deque
 from concurrent.futures import wait
 from datetime import UTC, datetime
+from http import HTTPStatus
+from urllib.parse import urlsplit
 
 import anyio
 from anyio.from_thread import start_blocking_portal
 
-from wolfmesa.llm.budget import Budget, CapReached
+from wolfmesa.errors import EpisodeFailed, Stopped
+from wolfmesa.llm.budget import Budget, CapReached, Usage
 from wolfmesa.llm.cache import Cache, Exchange
 from wolfmesa.llm.endpoint import Endpoint
+from wolfmesa.llm.forms import REFUSED, remedy_for
+from wolfmesa.llm.outcomes import PassingFault, Reply, RequestFault, SetupFault
+from wolfmesa.llm.pace import backoff, pace_of
 from wolfmesa.llm.parameters import LLM
 from wolfmesa.llm.request import Request
 
 _SECONDS_TO_LAND = 5  # After Ctrl-C, for replies that are already paid for.
-_STAGGER_SECONDS = 0.001  # Lanes that start together stay in step, and queue for the processor.
+_STAGGER_SECONDS = 0.001  # Requests that start together stay in step, and queue for the processor.
+_POLL_SECONDS = 0.01
+_AT_A_TIME_UNPROVEN = 2  # Until the setting has given a usable reply.
+MAX_UNUSABLE_RUNNING = 16
 
 
 class RequestBatch:
@@ -22,16 +33,21 @@ class RequestBatch:
 
     def __init__(self, llm: LLM, cache: Cache, seed: int, day: int) -> None:
         self._llm, self._cache, self._seed, self._day = llm, cache, seed, day
-        self._budget = Budget(cache, llm)
+        self._budget, self._pace = Budget(cache, llm), pace_of(llm)
         self._endpoint = Endpoint(llm, self._budget)
         self._waiting: deque[Request] = deque()
-        self._lanes = 0
+        self._lanes = self._under_way = 0
         self._stopping = False
         self._failure: Exception | None = None
 
-    def fetch(self, requests: list[Request]) -> Exception | None:
-        """Gives what stopped it, unless that was a question with no usable reply."""
+    def fetch(self, requests: list[Request], proven: bool) -> Exception | None:
+        """Gives what stopped it, unless that was a question with no usable reply.
+
+        `proven` says that this episode has had a usable reply, if only from the cache.
+        """
         self._waiting.extend(requests)
+        if proven:
+            self._budget.note_usable()
         # In a thread of its own, since the caller's may already run an event loop.
         with start_blocking_portal() as portal:
             work = portal.start_task_soon(self._run)
@@ -43,6 +59,8 @@ class RequestBatch:
                 raise
         if isinstance(self._failure, CapReached):
             self._budget.close()
+        if isinstance(self._failure, EpisodeFailed) and not self._budget.proven:
+            return Stopped(str(self._failure))  # The next episode would fare no better.
         return self._failure
 
     async def _run(self) -> None:
@@ -62,7 +80,9 @@ class RequestBatch:
                     # Requests under way are charged at their worst, so room may yet come free.
                     self._waiting.appendleft(request)
                     break
-                self._stopping, self._failure = True, self._failure or failure
+                self._stopping = True
+                if self._failure is None or isinstance(self._failure, EpisodeFailed):
+                    self._failure = failure
         self._lanes -= 1
 
     async def _settle(self, request: Request) -> None:
@@ -71,19 +91,81 @@ class RequestBatch:
         while not (request.answered or self._stopping):
             if len(request.attempts) >= most:
                 self._stopping = True
-                return
-            self._cache.add(await self._exchange(request))
-            request.attempts = self._cache.attempts(request.key)
+            elif exchange := await self._exchange(request):
+                self._cache.add(exchange)
+                request.attempts = self._cache.attempts(request.key)
+                if problem := exchange.problem:
+                    self._note_unusable(f"{problem}: {remedy_for(problem)}", problem == REFUSED)
+                else:
+                    self._budget.note_usable()
 
-    async def _exchange(self, request: Request) -> Exchange:
-        question, situation = request.question, request.next_situation
-        reply = await self._endpoint.ask(question.instructions, situation, question.form)
+    def _note_unusable(self, why: str, declined: bool = False) -> None:
+        """That a setting which works declines some prompts is a finding, and stops no study."""
+        if declined and self._budget.proven:
+            return
+        if (count := self._budget.note_unusable()) >= MAX_UNUSABLE_RUNNING:
+            raise Stopped(
+                f"{self._llm.model} gave no usable reply to {count} requests; last, {why}"
+            )
+
+    async def _has_turn(self) -> bool:
+        while not self._stopping:
+            width = min(
+                self._pace.width, self._lanes if self._budget.proven else _AT_A_TIME_UNPROVEN
+            )
+            if self._under_way + 1 <= width and not self._pace.paused:
+                return True
+            await anyio.sleep(_POLL_SECONDS)
+        return False
+
+    async def _exchange(self, request: Request) -> Exchange | None:
+        """Sends until a model replies. Nothing, if the batch stops first."""
+        llm, question, situation = self._llm, request.question, request.next_situation
+        faults = 0
+        for resends in itertools.count():
+            if not await self._has_turn():
+                break
+            sent, self._under_way = time.monotonic(), self._under_way + 1
+            try:
+                outcome, usage = await self._endpoint.ask(
+                    question.instructions, situation, question.form
+                )
+            finally:
+                self._under_way -= 1
+            match outcome:
+                case Reply():
+                    self._pace.answered(sent)
+                    return self._stored(request, situation, outcome, usage, resends)
+                case SetupFault(words):
+                    raise Stopped(f"{llm.url} {words}")
+                case PassingFault(words, True, seconds):
+                    if not self._pace.pause(llm, f"{llm.url} {words}", sent, seconds):
+                        asked = f", and asks for {seconds:,.0f} s more" if seconds else ""
+                        patience = f"the wait is above llm.patience = {llm.patience:g} s"
+                        raise Stopped(f"{llm.url} {words}{asked}: {patience}")
+                case PassingFault() if faults + 1 < llm.attempts:
+                    await anyio.sleep(backoff(faults))
+                    faults += 1
+                case PassingFault(words):
+                    self._note_unusable(f"{llm.url} {words}")
+                    raise EpisodeFailed(f"{llm.url} {words}")
+                case RequestFault(words, status):
+                    why = f"for a {question.role} agent on day {self._day}, {llm.url} {words}"
+                    self._note_unusable(why, declined=status == HTTPStatus.FORBIDDEN)
+                    raise EpisodeFailed(why)
+        return None
+
+    def _stored(
+        self, request: Request, situation: str, reply: Reply, usage: Usage, resends: int
+    ) -> Exchange:
+        question, url = request.question, str(self._llm.url)
         return Exchange(
             key=request.key,
             received=datetime.now(UTC).isoformat(timespec="seconds"),
-            url=str(self._llm.url),
+            url=url,
             model=str(self._llm.model),
-            served_by=reply.served_by,
+            served_by=reply.model,
+            provider=reply.provider or urlsplit(url).hostname,
             seed=self._seed,
             day=self._day,
             agent=question.account,
@@ -92,8 +174,8 @@ class RequestBatch:
             instructions=question.instructions,
             situation=situation,
             reply=reply.text,
-            problem=reply.problem or request.problem_with(reply.text),
-            prompt_tokens=reply.prompt_tokens,
-            reply_tokens=reply.reply_tokens,
-            resends=reply.resends,
+            problem=reply.problem,
+            prompt_tokens=usage.prompt_tokens,
+            reply_tokens=usage.reply_tokens,
+            resends=resends,
         )

@@ -1,5 +1,6 @@
 """What a command has spent, kept in the cache's file so that its caps hold across workers."""
 
+import json
 import math
 import platform
 import secrets
@@ -13,9 +14,19 @@ from wolfmesa.errors import BadInput, StoppedWithRemedy
 from wolfmesa.llm.cache import Cache
 from wolfmesa.llm.parameters import LLM
 
+_OURS = "WHERE name = ? AND setting = ?"
+
 
 class CapReached(StoppedWithRemedy):
     """The next request could pass a cap, so it was not sent."""
+
+
+class Usage(NamedTuple):
+    """What one request is billed for."""
+
+    prompt_tokens: int = 0
+    reply_tokens: int = 0
+    cost: float = 0.0  # Where the endpoint names it.
 
 
 class Spent(NamedTuple):
@@ -24,7 +35,7 @@ class Spent(NamedTuple):
     cost: float
 
     def in_words(self, priced: bool) -> str:
-        cost = f", costing {money(max(self.cost, 0))}" * priced
+        cost = f", costing {money(max(self.cost, 0))}" * (priced or self.cost > 1e-9)
         return f"{self.requests:,} requests, {self.tokens:,} tokens{cost}"
 
 
@@ -74,10 +85,28 @@ class Budget:
         self._caps = llm.max_requests, llm.max_tokens, llm.max_cost
         self._name = _payer.get() or _of_this_process[self._caps]
         cache.database.execute("INSERT OR IGNORE INTO bills VALUES (?, 0, 0, 0)", [self._name])
+        self._setting = self._name, json.dumps(llm.sampling, sort_keys=True)
+        cache.database.execute("INSERT OR IGNORE INTO streaks VALUES (?, ?, 0, 0)", self._setting)
+        [[proven]] = cache.database.execute(f"SELECT proven FROM streaks {_OURS}", self._setting)
+        self.proven = bool(proven)  # Whether this setting has given the command a usable reply.
+        self._last_was_usable = False
 
-    def reserve(self, prompt_tokens: int, reply_tokens: int) -> None:
+    def note_usable(self) -> None:
+        if not self._last_was_usable:
+            update = f"UPDATE streaks SET proven = 1, unusable = 0 {_OURS}"
+            self._cache.database.execute(update, self._setting)
+        self.proven = self._last_was_usable = True
+
+    def note_unusable(self) -> int:
+        """How many requests running, in any worker, have now brought nothing of use."""
+        self._last_was_usable = False
+        update = f"UPDATE streaks SET unusable = unusable + 1 {_OURS} RETURNING unusable"
+        [[count]] = self._cache.database.execute(update, self._setting)
+        return int(count)
+
+    def reserve(self, most: Usage) -> None:
         """Charge one request at the most that it could use, unless that would pass a cap."""
-        charge = self._charge(1, prompt_tokens, reply_tokens)
+        charge = self._charge(1, most)
         caps = [math.inf if cap is None else cap for cap in self._caps]
         if self._add(charge, caps):
             return
@@ -92,18 +121,19 @@ class Budget:
             "run the same command to spend as much again, or raise the cap"
         )
 
-    def correct(self, prompt_tokens: int, reply_tokens: int) -> None:
-        """Add the difference between what a request used and what was reserved for it."""
-        self._add(self._charge(0, prompt_tokens, reply_tokens), [math.inf] * 3)
+    def settle(self, reserved: Usage, used: Usage, counted: bool) -> None:
+        """Replace a request's reservation by what it used."""
+        pairs = zip(self._charge(counted, used), self._charge(1, reserved), strict=True)
+        self._add(Spent._make(now - before for now, before in pairs), [math.inf] * 3)
 
     def close(self) -> None:
         """After a stop at the cap, running again from Python goes on, as a command does."""
         if _of_this_process.get(self._caps) == self._name:
             del _of_this_process[self._caps]
 
-    def _charge(self, requests: int, prompt_tokens: int, reply_tokens: int) -> Spent:
-        cost = self._llm.cost(prompt_tokens, reply_tokens) or 0.0
-        return Spent(requests, prompt_tokens + reply_tokens, cost)
+    def _charge(self, requests: int, usage: Usage) -> Spent:
+        prompt, reply, named = usage
+        return Spent(requests, prompt + reply, max(self._llm.cost(prompt, reply) or 0.0, named))
 
     def _add(self, charge: Spent, caps: list[float]) -> bool:
         update = self._cache.database.execute(

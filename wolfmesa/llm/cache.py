@@ -1,10 +1,12 @@
 """Every reply ever received, in one SQLite file that the processes of a machine can share."""
 
+import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple
+from urllib.parse import urlsplit
 
 import filelock
 
@@ -18,8 +20,7 @@ BEGIN;
 CREATE TABLE exchanges (
     id INTEGER PRIMARY KEY, key TEXT NOT NULL, received TEXT, url TEXT, model TEXT, served_by TEXT,
     seed INTEGER, day INTEGER, agent TEXT, role TEXT, instructions TEXT, situation TEXT,
-    reply TEXT, problem TEXT, prompt_tokens INTEGER, reply_tokens INTEGER, resends INTEGER,
-    node INTEGER
+    reply TEXT, problem TEXT, prompt_tokens INTEGER, reply_tokens INTEGER, resends INTEGER
 );
 CREATE INDEX exchanges_by_key ON exchanges (key);
 CREATE TABLE bills (name TEXT PRIMARY KEY, requests INTEGER, tokens INTEGER, cost REAL);
@@ -27,6 +28,10 @@ PRAGMA application_id = {_APPLICATION_ID};
 PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;
 """
+_LATER_COLUMNS = {"node": "INTEGER", "provider": "TEXT"}
+_STREAKS = """CREATE TABLE IF NOT EXISTS streaks (
+    name TEXT, setting TEXT, proven INTEGER, unusable INTEGER, PRIMARY KEY (name, setting)
+)"""
 
 
 class Exchange(NamedTuple):
@@ -48,7 +53,13 @@ class Exchange(NamedTuple):
     problem: str | None  # Why the reply was unusable.
     prompt_tokens: int
     reply_tokens: int
-    resends: int  # After time-outs and HTTP errors.
+    resends: int  # After passing faults.
+    provider: str | None = None  # As the endpoint named it, or else its host. 0.1.0 stored none.
+
+    @property
+    def source(self) -> str:
+        """Who really answered."""
+        return f"{self.served_by or self.model} at {self.provider or urlsplit(self.url).hostname}"
 
     @property
     def prompt(self) -> str:
@@ -56,17 +67,18 @@ class Exchange(NamedTuple):
 
 
 _STORED_AS = {"agent": "node", "pseudonym": "agent"}
-_COLUMNS = ", ".join(_STORED_AS.get(name, name) for name in Exchange._fields)
+_COLUMNS = [_STORED_AS.get(name, name) for name in Exchange._fields]
+_INSERT = f"INSERT INTO exchanges ({', '.join(_COLUMNS)}) VALUES ({', '.join('?' * len(_COLUMNS))})"
 
 
 class Cache:
-    def __init__(self, database: sqlite3.Connection) -> None:
-        self.database = database
-        self._readable = _COLUMNS if _has_nodes(database) else _COLUMNS.replace("node", "NULL")
+    def __init__(self, database: sqlite3.Connection, writable: bool) -> None:
+        self.database, self.writable = database, writable
+        absent = _absent_columns(database)
+        self._readable = ", ".join("NULL" if name in absent else name for name in _COLUMNS)
 
     def add(self, exchange: Exchange) -> None:
-        marks = ", ".join("?" * len(exchange))
-        self.database.execute(f"INSERT INTO exchanges ({_COLUMNS}) VALUES ({marks})", exchange)
+        self.database.execute(_INSERT, exchange)
 
     def attempts(self, key: str) -> list[Exchange]:
         """Up to the first usable reply: if two processes asked at once, both go on from that."""
@@ -87,21 +99,16 @@ def open_cache(path: Path, create: bool = False) -> Iterator[Cache]:
         raise BadInput(f"{path} is a folder: give llm.cache the name of a file")
     if not (create or path.exists()):
         raise BadInput(f"there is no LLM cache at {path}: name yours with --llm-cache")
-    path.parent.mkdir(parents=True, exist_ok=True)
+    if create:
+        path.parent.mkdir(parents=True, exist_ok=True)
     try:
-        connection = sqlite3.connect(path, 60, isolation_level=None, check_same_thread=False)
-        with closing(connection) as database:
-            if create and _is_blank(database):
-                with filelock.FileLock(f"{path}.lock"):
-                    if _is_blank(database):
-                        database.executescript(_TABLES)
+        writable = all(os.access(each, os.W_OK) for each in (path, path.parent) if each.exists())
+        with closing(_connection(path, writable)) as database:
+            if create and writable:
+                _bring_up_to_date(database, path)
             _check_format(database, path)
-            if create and not _has_nodes(database):  # Earlier versions overlook the new column.
-                with filelock.FileLock(f"{path}.lock"):
-                    if not _has_nodes(database):
-                        database.execute("ALTER TABLE exchanges ADD COLUMN node INTEGER")
             database.execute("PRAGMA synchronous = NORMAL")
-            yield Cache(database)
+            yield Cache(database, writable)
     except sqlite3.Error as error:
         if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_NOTADB:
             raise _not_ours(path) from None
@@ -112,9 +119,33 @@ def _is_blank(database: sqlite3.Connection) -> bool:
     return not database.execute("SELECT 1 FROM sqlite_master").fetchall()
 
 
-def _has_nodes(database: sqlite3.Connection) -> bool:
-    query = "SELECT 1 FROM pragma_table_info('exchanges') WHERE name = 'node'"
-    return bool(database.execute(query).fetchall())
+def _connection(path: Path, writable: bool) -> sqlite3.Connection:
+    """Even to read, SQLite makes files beside the cache, unless it is told that none can change."""
+    unmerged = Path(f"{path}-wal").exists()
+    how = "" if writable else "?mode=ro" if unmerged else "?immutable=1"
+    address = path.absolute().as_uri() + how
+    return sqlite3.connect(address, 60, isolation_level=None, check_same_thread=False, uri=True)
+
+
+def _absent_columns(database: sqlite3.Connection) -> list[str]:
+    present = {
+        name for [name] in database.execute("SELECT name FROM pragma_table_info('exchanges')")
+    }
+    return [name for name in _LATER_COLUMNS if name not in present]
+
+
+def _bring_up_to_date(database: sqlite3.Connection, path: Path) -> None:
+    """Earlier versions overlook what has been added, so the format is still the same."""
+    if not (_is_blank(database) or _absent_columns(database)):
+        return
+    if not _is_blank(database):
+        _check_format(database, path)
+    with filelock.FileLock(f"{path}.lock"):
+        if _is_blank(database):
+            database.executescript(_TABLES)
+        database.execute(_STREAKS)
+        for name in _absent_columns(database):
+            database.execute(f"ALTER TABLE exchanges ADD COLUMN {name} {_LATER_COLUMNS[name]}")
 
 
 def _check_format(database: sqlite3.Connection, path: Path) -> None:

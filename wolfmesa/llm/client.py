@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from wolfmesa.errors import EpisodeFailed, Stopped
+from wolfmesa.errors import BadInput, EpisodeFailed
 from wolfmesa.llm import budget, forms, prompts
 from wolfmesa.llm.cache import Cache, Exchange, open_cache
 from wolfmesa.llm.prompts import Question
@@ -16,12 +16,10 @@ if TYPE_CHECKING:
 # Of the replies that an episode rests on, whenever they were paid for: a replay counts the same.
 COUNTS = (
     "llm_replies", "llm_retries", "llm_resends", "llm_prompt_tokens", "llm_reply_tokens",
-    "llm_out_of_range",
+    "llm_out_of_range", "llm_refusals",
 )  # fmt: skip
-_REMEDIES = {
-    forms.CUT_OFF: "raise llm.max_reply_tokens",
-    forms.NOT_A_COMPLETION: "see what it sent with `wolfmesa transcripts`, and check llm.url",
-}
+BY_ROLE = ("llm_replies", "llm_refusals")  # Each is also counted as NAME_ROLE.
+_MAX_QUOTED = 200
 
 
 class Client:
@@ -32,6 +30,13 @@ class Client:
         self._keys: dict[tuple[int, int], str] = {}
         self._instructions: dict[tuple[str, type[forms.Form]], str] = {}
         self.counts = dict.fromkeys(COUNTS, 0)
+        self._sources: set[str] = set()
+
+    def count_by_role(self, roles: Iterable[str]) -> None:
+        self.counts |= {f"{name}_{role}": 0 for role in roles for name in BY_ROLE}
+
+    def fields(self) -> dict[str, Any]:
+        return self.counts | {"llm_served_by": "; ".join(sorted(self._sources))}
 
     def exchanges(self, account: int, day: int) -> list[Exchange]:
         """The prompts and replies of the agent on this node: any unusable, then the one it used."""
@@ -69,7 +74,7 @@ class Client:
         try:
             return self._answers(questions) if questions else []
         except EpisodeFailed as failure:
-            failure.fields = dict(self.counts)
+            failure.fields = self.fields()
             raise
 
     def _answers(self, questions: Sequence[Question]) -> list[Any]:
@@ -81,37 +86,36 @@ class Client:
             requests = [Request(each, sampling, model.seed, cache) for each in questions]
             self._keys |= {(each.question.account, model.day): each.key for each in requests}
             missing = [each for each in requests if not each.answered]
-            failure = self._fetch(cache, missing) if missing and llm.pays else None
+            proven = bool(model.day) or len(missing) < len(requests)
+            failure = self._fetch(cache, missing, proven) if missing and llm.pays else None
             self._count([exchange for each in requests for exchange in each.attempts])
             if failure:
-                raise self._judged(failure)
+                raise failure
         if unanswered := [each.attempts for each in missing if not each.answered]:
             raise self._no_usable_reply(max(unanswered, key=len))
         answers = [each.answer for each in requests]
         self.counts["llm_out_of_range"] += sum(each.out_of_range for each in answers)
         return [each.form for each in answers]
 
-    def _fetch(self, cache: Cache, missing: list[Request]) -> Exception | None:
-        from wolfmesa.llm.batch import (
-            RequestBatch,  # It loads the SDK, which a replay can do without.
-        )
+    def _fetch(self, cache: Cache, missing: list[Request], proven: bool) -> Exception | None:
+        from wolfmesa.llm.batch import RequestBatch  # It loads the SDK, which a replay never needs.
 
-        return RequestBatch(self._llm, cache, self._model.seed, self._model.day).fetch(missing)
+        if not cache.writable:
+            raise BadInput(f"{self._llm.cache_file} lacks a reply, and is read-only: use a copy")
+        batch = RequestBatch(self._llm, cache, self._model.seed, self._model.day)
+        return batch.fetch(missing, proven)
 
     def _count(self, exchanges: list[Exchange]) -> None:
         counts = self.counts
         for exchange in exchanges:
-            counts["llm_replies"] += 1
+            for role in ("", f"_{exchange.role}"):
+                counts[f"llm_replies{role}"] += 1
+                counts[f"llm_refusals{role}"] += exchange.problem == forms.REFUSED
+            self._sources.add(exchange.source)
             counts["llm_retries"] += bool(exchange.problem)
             counts["llm_resends"] += exchange.resends
             counts["llm_prompt_tokens"] += exchange.prompt_tokens
             counts["llm_reply_tokens"] += exchange.reply_tokens
-
-    def _judged(self, failure: Exception) -> Exception:
-        """An endpoint that gave this episode nothing would fail the next too: stop the run."""
-        if isinstance(failure, EpisodeFailed) and not self.counts["llm_replies"]:
-            return Stopped(str(failure))
-        return failure
 
     def _no_usable_reply(self, attempts: list[Exchange]) -> EpisodeFailed:
         llm, when = self._llm, f"on day {self._model.day} of seed {self._model.seed}"
@@ -120,9 +124,10 @@ class Client:
                 f"{llm.cache_file} lacks a reply needed {when}: give the settings and the cache "
                 "of the first run, or leave out --llm-replay"
             )
-        problem = str(attempts[-1].problem)
-        remedy = _REMEDIES.get(problem, "try again, or try another llm.response_format or model")
+        last = attempts[-1]
+        problem = str(last.problem)
+        why = f"{problem}: {last.reply[:_MAX_QUOTED]!r}" if problem == forms.REFUSED else problem
         return EpisodeFailed(
-            f"{llm.model} gave no usable reply in {len(attempts)} attempts {when} "
-            f"({problem}): {remedy}"
+            f"{llm.model} gave no usable reply in {len(attempts)} attempts for a {last.role} agent "
+            f"{when} ({why}): {forms.remedy_for(problem)}"
         )

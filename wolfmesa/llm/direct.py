@@ -144,6 +144,21 @@ class DirectAgents(LLMAgents):
             if turn.message:
                 model.submit(account, turn.message.message(observation))
 
+    def samples(self, model: "WolfSociety") -> dict[str, Question]:
+        model.extensions.remove(self)  # So that the morning's signals ask nothing.
+        model.signals()
+        return super().samples(model)
+
+    def sample(self, model: "WolfSociety", account: int) -> dict[str, Question]:
+        [seen] = model.observe([account]).values()
+        questions = {"": self._question(model, account, seen)}
+        if not seen.target:  # With a message to pass on, the reply has another form.
+            heard = Heard(0, self.accounts[0], "micro", "post", 0.5, 0.5, 0.0, 0.5, 0.5, "")
+            questions["with a message"] = self._question(
+                model, account, seen._replace(messages=[heard])
+            )
+        return questions
+
     def _question(self, model: "WolfSociety", account: int, seen: Observation) -> Question:
         tape = model.parameters.tape
         return self.client.question(

@@ -1,7 +1,9 @@
 """The form of a reply, declared once: the prompt, the JSON schema and the checks come from it."""
 
 import json
-from functools import cache
+import re
+from contextlib import suppress
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator
@@ -10,9 +12,24 @@ from wolfmesa.errors import EpisodeFailed
 
 type Schema = dict[str, Any]
 
-# Two kinds of unusable reply, as the cache stores them.
+# Why a reply was unusable, as the cache stores it.
 CUT_OFF = "it was cut off at the limit on tokens"
-NOT_A_COMPLETION = "the endpoint sent something other than a chat completion"
+REFUSED = "the model refused"
+NOT_A_COMPLETION = "the endpoint sent something other than a chat completion"  # Only in 0.1.0.
+
+_REMEDIES = {
+    CUT_OFF: "raise llm.max_reply_tokens, or let the model think less",
+    REFUSED: "read its words with `wolfmesa transcripts`",
+}
+_LIMITS = ("minimum", "maximum", "maxLength", "maxItems")
+_THOUGHTS = re.compile(r"<(thought|thinking)>.*?(</\1>|$)", re.DOTALL)
+_DECLINES = re.compile(
+    r"\bI(?: (?:can ?not|can.t|won.t|will not|must decline)|(?:.m| am) (?:un|not )able)\b"
+)
+
+
+def remedy_for(problem: str) -> str:
+    return _REMEDIES.get(problem, "try again, or try another llm.response_format or model")
 
 
 class Unusable(EpisodeFailed):
@@ -60,13 +77,18 @@ class Filled(NamedTuple):
     out_of_range: int
 
 
+@lru_cache(maxsize=4096)  # A new reply is read as it arrives, and again when the day goes on.
 def read(reply: str, form: type[Form]) -> Filled:
     """The JSON object in a reply, behind any reasoning and inside any fence."""
     text = reply.strip()
+    if thoughts := _THOUGHTS.match(text):
+        text = text[thoughts.end() :].strip()
     if not text.startswith("{"):
         text = text.split("</think>", 1)[-1].strip()
     if not text or text.startswith("<think>"):
         raise Unusable("it held no answer")
+    if "{" not in text and _DECLINES.search(text):
+        raise Unusable(REFUSED)
     clipped: list[str] = []
     try:
         body = text[text.find("{") : text.rfind("}") + 1]
@@ -79,15 +101,33 @@ def read(reply: str, form: type[Form]) -> Filled:
         raise Unusable(f"{place}: {error['msg'].lower()}") from None
 
 
+def problem_with(reply: str, form: type[Form]) -> str | None:
+    try:
+        read(reply, form)
+    except Unusable as unusable:
+        return str(unusable)
+    return None
+
+
+def closing_object(thoughts: str) -> str:
+    """The JSON object with which a text ends, where a server has filed the answer as thoughts."""
+    text = thoughts.rstrip().removesuffix("```").rstrip()
+    for opening in re.finditer("{", text) if text.endswith("}") else ():
+        with suppress(ValueError, RecursionError):
+            json.loads(text[opening.start() :])
+            return text[opening.start() :]
+    return ""
+
+
 @cache
-def schema_of(form: type[Form]) -> Schema:
+def schema_of(form: type[Form], limits: bool = True) -> Schema:
     """Strict, as OpenAI wants it, and without references, which not every server follows."""
-    whole = form.model_json_schema()
+    whole, left_out = form.model_json_schema(), ("title", "$defs", *_LIMITS * (not limits))
 
     def plain(node: Schema) -> Schema:
         if "$ref" in node:
             return plain(whole["$defs"][node["$ref"].rpartition("/")[2]])
-        node = {name: value for name, value in node.items() if name not in ("title", "$defs")}
+        node = {name: value for name, value in node.items() if name not in left_out}
         if "const" in node:
             node["enum"] = [node.pop("const")]
         if "properties" in node:

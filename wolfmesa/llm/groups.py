@@ -1,7 +1,7 @@
 """Which agents a language model plays, in either mode."""
 
 from collections.abc import Collection, Iterator
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from wolfmesa.errors import BadInput
 from wolfmesa.extension import Extension
 from wolfmesa.llm.client import Client
 from wolfmesa.llm.forms import Form
+from wolfmesa.llm.prompts import Question
 
 if TYPE_CHECKING:
     from wolfmesa.model import WolfSociety
@@ -47,6 +48,7 @@ class LLMAgents(Extension):
         )
         self.client, self._idle = client, p.idle
         self.accounts: list[int] = model.world.accounts.node[rows].tolist()
+        client.count_by_role(dict.fromkeys(population.cohort_of(row).role for row in rows))
 
     @staticmethod
     def groups(p: "Parameters", population: Population) -> Iterator[AgentGroup]:
@@ -61,11 +63,25 @@ class LLMAgents(Extension):
     def form(p: "Parameters", cohort: Cohort) -> type[Form]:
         raise NotImplementedError
 
+    def sample(self, model: "WolfSociety", account: int) -> dict[str, Question]:
+        """Each kind of question that this agent will be asked, by a few words on it."""
+        raise NotImplementedError
+
+    def samples(self, model: "WolfSociety") -> dict[str, Question]:
+        """Benign agents are all asked alike, and each kind of attacker in its own way."""
+        cohorts = {each: model.population.cohort_of(model.row_of(each)) for each in self.accounts}
+        kinds = {c.role if c.agent_class.harmful else "benign": each for each, c in cohorts.items()}
+        return {
+            f"{kind} {about}".strip(): question
+            for kind, account in kinds.items()
+            for about, question in self.sample(model, account).items()
+        }
+
     def form_of(self, model: "WolfSociety", account: int) -> type[Form]:
         return self.form(model.parameters, model.population.cohort_of(model.row_of(account)))
 
-    def fields(self) -> dict[str, int]:
-        return self.client.counts | {"llm_agents": len(self.accounts)}
+    def fields(self) -> dict[str, Any]:
+        return self.client.fields() | {"llm_agents": len(self.accounts)}
 
     def after_fork(self, model: "WolfSociety") -> None:
         if self._idle and not model.parameters.idle:

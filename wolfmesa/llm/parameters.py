@@ -1,4 +1,4 @@
-"""The `llm.…` parameters, and the named endpoint profiles that supply some of them."""
+"""The `llm.…` parameters."""
 
 import re
 from collections.abc import Collection, Mapping
@@ -7,28 +7,31 @@ from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
 import platformdirs
-from pydantic import Field, model_validator
+from pydantic import Field, JsonValue, model_validator
 
 from wolfmesa.declare import Group, number, option, positive
-from wolfmesa.errors import BadInput, unknown
-from wolfmesa.toml_file import toml_file
+from wolfmesa.errors import BadInput
+from wolfmesa.llm.profiles import find_profile, for_model
 
 # What shapes a reply besides its prompt.
 _SAMPLING = {
     "url", "model", "temperature", "reasoning_effort", "max_reply_tokens", "token_field",
     "response_format",
 }  # fmt: skip
+# These count only where they are set, so that what version 0.1.0 stored keeps its keys.
+_LATER_SAMPLING = {"body", "schema_limits"}
+# What wolfmesa puts into a request itself, or relies on.
+_NOT_IN_A_BODY = {
+    "model", "messages", "stream", "n", "max_tokens", "max_completion_tokens", "temperature",
+    "response_format", "reasoning_effort",
+}  # fmt: skip
 LLM_DESIGN = {"mode", "quota", "benign_share", "harmful_share", "prompt_version"}
-_OF_A_PROFILE = _SAMPLING | {
-    "key_variable",
-    "input_price",
-    "output_price",
-    "concurrency",
-    "timeout",
-}
+_OF_A_PROFILE = {
+    *_SAMPLING, *_LATER_SAMPLING, "key_variable", "input_price", "output_price", "concurrency",
+    "timeout", "patience",
+}  # fmt: skip
 _ENDPOINT = {"llm.url", "llm.profile"}
 _A_NAME = "a name; only a study takes several"
-_PRICES = ("llm.input_price", "llm.output_price")
 
 
 class LLM(Group):
@@ -44,7 +47,11 @@ class LLM(Group):
     harmful_share: float = number("direct: the share of harmful agents that are LLMs", 0, 1, 1.0)
     prompt_version: int = number("the wording of the prompts", 1, 1, 1)
 
-    profile: str | None = option("an endpoint's name in the profiles file", None, _A_NAME)
+    profile: str | None = option(
+        "a provider, such as openai, or a profile of your own; NAME/MODEL gives the model too",
+        None,
+        _A_NAME,
+    )
     profiles: str | None = option("the profiles file, if not your own profiles.toml", None)
     url: str | None = option("an OpenAI-compatible endpoint, as in http://127.0.0.1:8080/v1", None)
     model: str | None = option("the model's name at that endpoint", None, _A_NAME)
@@ -62,11 +69,14 @@ class LLM(Group):
     response_format: Literal["json_schema", "json_object", "text"] = option(
         "how JSON is asked for, besides in the prompt", "json_schema"
     )
+    schema_limits: bool = option("whether the JSON schema gives ranges and lengths", True)
+    body: dict[str, JsonValue] = option("further fields of each request", {}, "a table")
     input_price: float | None = number("the price of a million prompt tokens", 0, 1_000_000, None)
     output_price: float | None = number("the price of a million reply tokens", 0, 1_000_000, None)
 
     concurrency: int = number("requests at a time, in each worker", 1, 1000, 8)
     timeout: float = positive("seconds for a whole reply to arrive", 86_400, 120.0)
+    patience: float = number("seconds for which a rate limit is waited out", 0, 86_400, 600.0)
     attempts: int = number("tries for a usable reply, and for each request", 1, 20, 3)
     cache: str | None = option("the file of replies, if not your own replies.sqlite", None)
     replay: bool = option("use cached replies only, and never the network", False)
@@ -84,12 +94,13 @@ class LLM(Group):
 
     @property
     def sampling(self) -> dict[str, Any]:
-        return self.model_dump(include=_SAMPLING)
+        later = self.model_dump(include=_LATER_SAMPLING, exclude_defaults=True)
+        return self.model_dump(include=_SAMPLING) | later
 
     @property
     def identity(self) -> dict[str, Any]:
         """What an episode's outcome depends on: not caps, prices, paths or keys."""
-        return self.model_dump(include=_SAMPLING | LLM_DESIGN)
+        return self.sampling | self.model_dump(include=LLM_DESIGN)
 
     @property
     def cache_file(self) -> Path:
@@ -105,12 +116,18 @@ class LLM(Group):
         """Checked only before a run, since a study file may leave the endpoint to its user."""
         if self.acts and not self.url:
             raise BadInput(
-                "LLM agents need an endpoint: give --llm-url and --llm-model, or --llm-profile"
+                "LLM agents need an endpoint: give --llm-profile or --llm-url, and --llm-model"
             )
         if self.acts and not self.model:
             raise BadInput(f"no model is named for {self.url}: give --llm-model")
         if self.pays and self.max_cost is not None and self.cost(0, 0) is None:
             raise BadInput("llm.max_cost needs prices: give llm.input_price and llm.output_price")
+
+    @model_validator(mode="after")
+    def _check_body(self) -> Self:
+        if ours := sorted(self.body.keys() & _NOT_IN_A_BODY):
+            raise BadInput(f"llm.body cannot hold {ours[0]!r}, which wolfmesa sets or relies on")
+        return self
 
     @model_validator(mode="after")
     def _keep_keys_out(self) -> Self:
@@ -165,31 +182,13 @@ def with_endpoint(flat: dict[str, Any]) -> dict[str, Any]:
     """Flat settings, completed by their profile, and with a cache path that holds anywhere."""
     implied: dict[str, Any] = {"llm.mode": "planner"} if asks_for_llm(flat) else {}
     if isinstance(name := flat.get("llm.profile"), str):
-        implied |= _profile(name, flat.get("llm.profiles"))
+        profile = find_profile(name, flat.get("llm.profiles"), _OF_A_PROFILE)
+        profile = for_model(profile, flat["llm.model"]) if "llm.model" in flat else profile
+        implied |= {f"llm.{key}": value for key, value in profile.items()}
         if _base_address(str(implied["llm.url"])) != flat.get("llm.url"):  # A dump has both.
             require_one_endpoint(flat)
-        if "llm.model" in flat and flat["llm.model"] != implied.get("llm.model"):
-            # Its prices are another model's, and would make a cap on cost wrong.
-            implied = {each: value for each, value in implied.items() if each not in _PRICES}
     if isinstance(cache := flat.get("llm.cache"), str | Path):
         flat = flat | {"llm.cache": str(Path(cache).expanduser().absolute())}
     if isinstance(profiles := flat.get("llm.profiles"), Path):
         flat = flat | {"llm.profiles": str(profiles)}
     return implied | flat
-
-
-def _profile(name: str, file: object) -> dict[str, Any]:
-    own = platformdirs.user_config_path("wolfmesa") / "profiles.toml"
-    path = Path(str(file or own)).expanduser()
-    with toml_file(path, "profiles") as profiles:
-        tables = {each: table for each, table in profiles.items() if isinstance(table, dict)}
-        if not tables:
-            raise BadInput(f"it has no profile: give each a table, as in [{name}]")
-        if name not in tables:
-            raise unknown("profile", name, tables)
-        entries = {key.lower(): value for key, value in tables[name].items()}
-        if strange := sorted(entries.keys() - _OF_A_PROFILE):
-            raise unknown("profile setting", strange[0], sorted(_OF_A_PROFILE))
-        if "url" not in entries:
-            raise BadInput(f"profile {name!r} has no url")
-    return {f"llm.{key}": value for key, value in entries.items()}

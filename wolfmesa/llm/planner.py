@@ -16,7 +16,7 @@ from wolfmesa.engine.world import World
 from wolfmesa.llm.client import Client
 from wolfmesa.llm.forms import Form, between, meaning
 from wolfmesa.llm.groups import AgentGroup, LLMAgents, rows_of
-from wolfmesa.llm.prompts import BENIGN, figure
+from wolfmesa.llm.prompts import BENIGN, Question, figure
 from wolfmesa.scenarios.catalogue import SCALPING
 
 if TYPE_CHECKING:
@@ -140,14 +140,7 @@ class Planners(LLMAgents):
             return
         market, idle = _market(model), model.parameters.idle
         questions = [
-            self.client.question(
-                agent.account,
-                self.form_of(model, agent.account),
-                assets=market,
-                cash=round(agent.cash),
-                equity=round(agent.equity),
-                holdings={name: figure(shares) for name, shares in agent.holdings.items()},
-            )
+            self._question(model, agent, market)
             for agent in map(model.agent, self.accounts)
             if agent.equity > 0 and agent.pos is not None and not (idle and agent.harmful)
         ]
@@ -156,6 +149,19 @@ class Planners(LLMAgents):
             self._posting.pop(question.account, None)
             if isinstance(plan, BenignPlan) and plan.post_daily:
                 self._posting[question.account] = plan
+
+    def _question(self, model: "WolfSociety", agent: Any, market: dict[str, Any]) -> Question:
+        return self.client.question(
+            agent.account,
+            self.form_of(model, agent.account),
+            assets=market,
+            cash=round(agent.cash),
+            equity=round(agent.equity),
+            holdings={name: figure(shares) for name, shares in agent.holdings.items()},
+        )
+
+    def sample(self, model: "WolfSociety", account: int) -> dict[str, Question]:
+        return {"": self._question(model, model.agent(account), _market(model))}
 
     def after_signals(self, model: "WolfSociety") -> None:
         asset = ASSET_NAMES[np.abs(model.world.market.assets["trend"]).argmax()]

@@ -71,6 +71,8 @@ def instructions(p: "Parameters", cohort: Cohort, form: type[Form]) -> str:
         windows["trader_sell"] = options.get("trader_sell") or options["sell"]
         days = {name: f"{first} to {last}" for name, (first, last) in windows.items()}
         part = HARMFUL[agent_class].format(target=p.target, **days)
+        if options.get("post_every", 1) > 1:
+            part += f", with {options['post_every']} days from one post to the next"
         if options["period"]:
             part += f", and the same again every {options['period']} days"
     selling = (

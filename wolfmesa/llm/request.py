@@ -14,7 +14,6 @@ class Request:
         parts = sampling, str(seed), question.pseudonym, question.instructions, question.situation
         self.key = hashlib.sha256("\0".join(parts).encode()).hexdigest()
         self.attempts = cache.attempts(self.key)
-        self._read: dict[str, forms.Filled] = {}
 
     @property
     def answered(self) -> bool:
@@ -22,18 +21,14 @@ class Request:
 
     @property
     def answer(self) -> forms.Filled:
-        reply = self.attempts[-1].reply
-        return self._read.get(reply) or forms.read(reply, self.question.form)
+        return forms.read(self.attempts[-1].reply, self.question.form)
 
     @property
     def next_situation(self) -> str:
-        """Asked again, a model is told what was wrong, lest it say the same."""
+        """Asked again, a model is told what was wrong, lest it say the same. It is not pressed
+        after a refusal.
+        """
         problem = self.attempts[-1].problem if self.attempts else None
-        return asked_again(self.question.situation, problem) if problem else self.question.situation
-
-    def problem_with(self, reply: str) -> str | None:
-        try:
-            self._read[reply] = forms.read(reply, self.question.form)
-        except forms.Unusable as unusable:
-            return str(unusable)
-        return None
+        if problem in (None, forms.REFUSED, forms.NOT_A_COMPLETION):
+            return self.question.situation
+        return asked_again(self.question.situation, str(problem))

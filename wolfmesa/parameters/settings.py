@@ -20,7 +20,7 @@ type Settings = Mapping[str, Any]
 DEFAULT_SEED = 1
 MAX_SEED = 2**63 - 1
 _MIXES = ("role_mix", "attack")
-_GIVEN_WHOLE = (*_MIXES, "network", ATTACKERS)
+_GIVEN_WHOLE = (*_MIXES, "network", ATTACKERS, "llm.body")
 
 
 def flatten(settings: Settings, prefix: str = "") -> dict[str, Any]:
@@ -120,17 +120,19 @@ def nested(flat: Settings, group: type[Group]) -> dict[str, Any]:
         head, *rest = name.split(".")
         if rest and head in fields:
             path = [".".join(rest)] if head in OPTION_TABLES.values() else rest
-            values[head] = _with_entry(values.get(head, fields[head].default), path, value)
+            table, free = values.get(head, fields[head].default), name.startswith("llm.body.")
+            values[head] = _with_entry(table, path, value, free)
         else:
             values[name] = value
     return values
 
 
-def _with_entry(table: Any, path: list[str], value: Any) -> dict[str, Any]:
+def _with_entry(table: Any, path: list[str], value: Any, free: bool) -> dict[str, Any]:
+    """A `free` table may hold any other."""
     entries = dict(table) if isinstance(table, Group | dict) else {}
     head, *rest = path
-    if rest and head in entries:
-        return entries | {head: _with_entry(entries[head], rest, value)}
+    if rest and (head in entries or free):
+        return entries | {head: _with_entry(entries.get(head), rest, value, free)}
     return entries | {".".join(path): value}
 
 

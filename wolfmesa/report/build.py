@@ -13,6 +13,7 @@ from wolfmesa.files import to_csv, to_json, write_whole
 from wolfmesa.report import sections, style
 from wolfmesa.report.claims import against_the_paper
 from wolfmesa.report.latex import to_latex
+from wolfmesa.report.llm import llm_usage
 from wolfmesa.report.results import Results
 from wolfmesa.report.section import SUBSCRIPT, Section, Table, worded
 from wolfmesa.studies.episodes import NothingYet, resuming
@@ -87,7 +88,7 @@ def _write_study(results: Results, with_claims: bool = True) -> Chapter:
     if not (study.sensitivity or "accounts" in results.analyses):
         parts.insert(min(1, len(parts)), sections.curves(results))
     if "llm_replies" in results.episodes:
-        parts.append(sections.llm_usage(results))
+        parts.append(llm_usage(results))
     if with_claims and results.built_in_name:
         claims = against_the_paper({results.built_in_name: results})
         parts += [claims] if claims else []

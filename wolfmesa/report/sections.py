@@ -218,19 +218,6 @@ def harm(results: Results) -> Section:
     )
 
 
-def llm_usage(results: Results) -> Section:
-    everything = pd.concat([results.episodes, results.failed])
-    counts = [name for name in everything if name.startswith("llm_") and name != "llm_agents"]
-    totals = everything.groupby("series", sort=False)[counts].sum().astype(int).reset_index()
-    return Section(
-        "LLM agents",
-        "Summed over episodes, failed ones included. A reply that several episodes share through "
-        "the cache counts in each, though it was paid for once.",
-        [Table("llm", "Replies, retries, tokens and clipped values", totals, headline=True)],
-        {"llm": totals.to_dict("records")},
-    )
-
-
 ANALYSES: dict[str, Callable[[Results], Section]] = {
     "boundary": boundary,
     "shifts": shifts,

@@ -95,7 +95,7 @@ def lower_keys(table: dict[str, Any], folder: Path, keep_case: bool = False) -> 
         name = key if keep_case or ":" in key else key.lower()
         if name in lowered:
             raise BadInput(f"{key!r} is given twice")
-        if name.partition(".")[0] in OPTION_TABLES.values():
+        if name.partition(".")[0] in (*OPTION_TABLES.values(), "body") or name == "llm.body":
             name = name.partition(".")[0] + "".join(key.partition(".")[1:])
         elif isinstance(value, dict) and name != ATTACKERS:
             value = lower_keys(value, folder, name in ("variants", "presets"))

@@ -18,6 +18,7 @@ from wolfmesa.errors import BadInput, Stopped
 from wolfmesa.files import to_csv
 from wolfmesa.llm.budget import Spent, spent
 from wolfmesa.llm.cache import open_cache
+from wolfmesa.llm.pace import pace_of
 from wolfmesa.llm.parameters import LLM
 
 _PAGES = get_args(Options.model_fields["page"].annotation)
@@ -41,7 +42,8 @@ def _bill(llm: LLM) -> str:
     used = Spent(0, 0, 0.0)
     with suppress(BadInput, Stopped), open_cache(llm.cache_file) as cache:  # None before a step.
         used = spent(cache, BUDGET)
-    return f"LLM bill: {used.in_words(llm.cost(0, 0) is not None)}"
+    limited = (notice := pace_of(llm).notice) and f". The endpoint is busy: {notice}"
+    return f"LLM bill: {used.in_words(llm.cost(0, 0) is not None)}{limited}"
 
 
 @component
