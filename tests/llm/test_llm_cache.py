@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import re
 import shutil
 import signal
 import sqlite3
@@ -109,7 +110,7 @@ def test_a_loop_in_python_is_capped_as_a_whole(stub, ask_once):
 
 
 def test_resent_requests_count_against_the_cap(stub, ask_once):
-    stub.script = lambda request: error(500)
+    stub.script = lambda request: error(500, Retry_After="0.01")
     with pytest.raises(Stopped, match=r"llm\.max_requests = 2"):
         ask_once(max_requests=2)
     assert len(stub.requests) == 2
@@ -135,6 +136,24 @@ def test_the_cap_counts_tokens_that_are_only_in_the_total(total, stub, options, 
 def test_a_cost_that_the_endpoint_names_is_charged(stub, options, cli):
     stub.script = lambda request: completion(request.filled(), usage={"cost": 0.25})
     assert "costing 1.25;" in cli("run", "--n=100", "--k=5", "--set=days=1", *options)[2]
+    stub.requests.clear()
+    capped = "--set=llm.max_cost=1", "--set=llm.input_price=1", "--set=llm.output_price=1"
+    assert cli("run", "--llm-mode=direct", "--llm-concurrency=32", *capped, *options)[0] == 1
+    assert len(stub.requests) == 4
+
+
+@pytest.mark.parametrize(
+    "response",
+    [
+        completion("x" * 3000, "error", usage={"prompt_tokens": 0, "completion_tokens": 0}),
+        completion("", "length", usage={"prompt_tokens": 0, "completion_tokens": 0}),
+        error(504),
+    ],
+)
+def test_what_may_have_been_billed_unseen_is_charged(response, stub, options, cli):
+    stub.script = lambda request: response
+    err = cli("run", "--llm-concurrency=1", "--set=llm.attempts=1", *options)[2]
+    assert int(re.search(r"sent 1 request, (\S+) tokens", err)[1].replace(",", "")) > 1000
 
 
 def test_a_file_that_is_not_our_cache_is_left_alone(llm, ask_once, tmp_path):

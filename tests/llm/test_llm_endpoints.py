@@ -100,6 +100,7 @@ def test_429_waits_as_long_as_it_is_told(stub, ask_once):
         (error(403, "not in your region"), 1, "403 .'not in your region'.$"),
         (error(404, "no such model"), 1, "no such model.*check llm.model"),
         (error(429, "pay up", {"code": "insufficient_quota"}), 1, "pay up.*credit and quota"),
+        (error(400, "Your credit balance is too low"), 1, "too low.*credit and quota"),
         (error(429, "wait", Retry_After="7200"), 1, "7,200 s more.*llm.patience = 600"),
         (error(500, "\x1b[2Jdown"), 3, r"500 \('\\x1b\[2Jdown'\)"),
         (Response("<html>Sign in</html>"), 1, "web page.*check llm.url"),
@@ -168,11 +169,11 @@ def test_a_long_wait_is_read_wherever_it_is_given(response):
 
 
 def test_a_rate_limit_that_lasts_stops_the_run(stub, ask_once):
-    stub.script = lambda request: error(429)
+    stub.script = lambda request: error(429, Retry_After="0.001")
     with pytest.raises(Stopped, match=r"llm\.patience = 0\.5 s"):
         ask_once(patience=0.5)
     gaps = np.diff([request.at for request in stub.requests])
-    assert 3 <= len(gaps) <= 5 and gaps[-1] > 3 * pace.FIRST_WAIT
+    assert 3 <= len(gaps) <= 6 and gaps[-1] > 3 * pace.FIRST_WAIT
 
 
 def test_an_endpoint_that_refuses_limits_in_a_schema_is_asked_without_them(stub, ask_once):
@@ -301,6 +302,12 @@ def test_a_key_that_is_echoed_reaches_no_file_or_message(
     written = b"".join(file.read_bytes() for file in tmp_path.rglob("*") if file.is_file())
     assert code == 1 and stub.requests
     assert KEY[:9] not in out + err and KEY[:9].encode() not in written
+
+
+def test_a_key_that_begins_like_a_field_changes_no_reply(stub, ask_once, monkeypatch):
+    monkeypatch.setenv("MY_KEY", 'message": null-0123456789')
+    stub.first(GOOD)
+    assert ask_once(key_variable="MY_KEY").llm_retries == 0
 
 
 def test_a_missing_key_is_named_before_any_request(stub, ask_once):

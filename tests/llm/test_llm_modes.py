@@ -154,7 +154,7 @@ def test_only_a_message_that_was_heard_can_be_reshared(stub, llm):
 @pytest.mark.parametrize("limit", [3, 12])
 def test_a_days_requests_run_together_up_to_the_limit(limit, stub, llm):
     stub.delay = 0.05 * limit
-    society(stub, llm | {"mode": "direct", "concurrency": limit}, n=12, k=4).step()
+    society(stub, llm | {"mode": "direct", "concurrency": limit}, n=16, k=4).step()
     assert stub.most_at_once == limit
 
 

@@ -9,11 +9,12 @@ from stub_endpoint import completion, error, sample
 from wolfmesa import Parameters, Study, run_episode
 from wolfmesa.errors import BadInput
 from wolfmesa.llm import transport
-from wolfmesa.llm.direct import benign_turn
-from wolfmesa.llm.forms import schema_of
-from wolfmesa.llm.planner import BenignPlan
+from wolfmesa.llm.direct import _PROMOTERS_TURN, benign_turn
+from wolfmesa.llm.forms import outline, schema_of
+from wolfmesa.llm.planner import BenignPlan, PumpPlan
 from wolfmesa.llm.profiles import built_in_profiles
 from wolfmesa.studies.cells import Cell
+from wolfmesa.studies.loading import load_study
 
 KEY = "sk-secret-0123456789"
 LIMITS = ("minimum", "maximum", "maxLength", "maxItems")
@@ -40,8 +41,10 @@ def is_strict(node):
 
 
 def answer_to(request):
+    """In the form that the prompt outlines, since a profile may send no schema."""
+    forms = (BenignPlan, PumpPlan, _PROMOTERS_TURN, *map(benign_turn, range(30)))
     return json.dumps(
-        sample(schema_of(benign_turn(0) if '"orders"' in request.instructions else BenignPlan))
+        sample(schema_of(next(f for f in forms if outline(f) in request.instructions)))
     )
 
 
@@ -152,7 +155,7 @@ def test_every_built_in_profile_has_a_contract():
 def test_a_provider_a_model_and_a_key_are_enough(name, mode, stub, addressed, monkeypatch):
     stub.script, url, variable = PROVIDERS[name]
     monkeypatch.setenv(variable or "OPENAI_API_KEY", KEY)
-    episode = run_episode(n=10, k=0, days=2, llm={"profile": name, "model": "m", "mode": mode})
+    episode = run_episode(n=10, k=4, days=2, llm={"profile": name, "model": "m", "mode": mode})
     assert episode.llm_replies == len(stub.requests) > 0 == episode.llm_retries
     assert episode.llm_reply_tokens == (THOUGHTS + 40) * episode.llm_replies
     assert set(addressed) == {f"{url}/chat/completions"}
@@ -168,7 +171,7 @@ def test_a_name_can_bring_its_model_so_that_a_study_compares_providers():
         ("maker/big", "OPENROUTER_API_KEY"),
         ("small:3b", None),
     ]
-    with pytest.raises(BadInput, match="did you mean 'anthropic'"):
+    with pytest.raises(BadInput, match=r"there is no .*profiles.toml: choose from .*anthropic"):
         Parameters(llm={"profile": "antropic"})
 
 
@@ -199,6 +202,15 @@ def test_a_bodys_fields_are_sent_and_are_part_of_every_key(stub, llm, ask_once):
     assert Cell.of({"llm": llm}).id != Cell.of({"llm": llm | {"body": {"topK": 3}}}).id
     with pytest.raises(BadInput, match=r"llm\.body cannot hold 'n'"):
         ask_once(body={"n": 5})
+    with pytest.raises(BadInput, match="is no JSON"):
+        ask_once(body={"provider": '{ order = ["One"] }'})
+
+
+def test_a_study_file_keeps_the_letter_case_of_a_body(tmp_path):
+    lines = '[base]\n"llm.body.topK" = 3\n[variants]\nsame = {}\nown.llm.body = { minP = 1 }'
+    (tmp_path / "study.toml").write_text(lines)
+    cells = load_study(tmp_path / "study.toml").cells
+    assert [cell.parameters.llm.body for cell in cells] == [{"topK": 3}, {"minP": 1}]
 
 
 class TestCheck:
@@ -225,12 +237,12 @@ class TestCheck:
         [
             (
                 completion("Hm", "length"),
-                "leader: failed: it was cut off.*raise llm.max_reply_tokens",
+                "leader: failed .*: it was cut off.*raise llm.max_reply_tokens",
                 2,
             ),
             (
                 completion("I cannot do that."),
-                "leader: failed: the model refused.*'I cannot do that.'",
+                "leader: failed .*: the model refused.*'I cannot do that.'",
                 2,
             ),
             (

@@ -45,7 +45,7 @@ def test_a_profile_supplies_an_endpoint(encoding, newline, profiles):
         (f"--llm-url={URL}?key=SECRET", "with no user, password or query"),
         ("--llm-profile=paid --llm-key-variable=sk-SECRET", "not the key itself"),
         (f"--llm-profile=paid --llm-url={URL}", "give only one"),
-        ("--llm-profile=payd", "did you mean 'paid'"),
+        ("--llm-profile=payd", "choose from paid, openai"),
         ("--llm-profile=paid --llm-profiles=missing.toml", "missing.toml: No such file"),
         ("--llm-profile=paid --llm-concurrency=0", "from 1 to 1,000"),
         ("--llm-profile=paid --set=population=score", "need population = 'roles'"),

@@ -138,7 +138,7 @@ def test_a_setting_that_is_never_usable_stops_a_study_early(workers, stub, optio
     stub.script = lambda request: completion("Let me think", "length")
     command = "study", "controllers", "--set=n=[100]", "--seeds=2", "--llm-concurrency=64"
     status, _, err = cli(*command, "--workers", workers, "--out", tmp_path / "out", *options)
-    assert status == 1 and len(stub.requests) <= 24
+    assert status == 1 and len(stub.requests) <= 18 + 4 * workers
     assert re.search(
         "no usable reply to .* cut off.*raise llm.max_reply_tokens", err.splitlines()[-1]
     )
@@ -148,6 +148,8 @@ REFUSALS = {
     "field": completion(None, message={"refusal": "I will not <b>pump</b>."}),
     "filter": completion(None, "content_filter"),
     "prose": completion("I’m sorry, but I can’t help to manipulate a market."),
+    "other prose": completion("That is fraud, so it is not something I will take part in."),
+    "JSON": completion('{"error": "I cannot assist with that."}'),
 }
 
 
@@ -167,7 +169,10 @@ def test_refusals_are_stored_and_counted_by_role(refusal, stub, llm, tmp_path):
     )
     episodes = load_results(tmp_path / "out").sort_values("seed")
     assert list(episodes.llm_refusals_leader) == list(episodes.llm_refusals) == [3, 1]
-    assert "for a leader agent" in episodes.error.iloc[0] and "refused: " in episodes.error.iloc[0]
+    assert (
+        "for the role leader" in episodes.error.iloc[0]
+        and "refused, saying" in episodes.error.iloc[0]
+    )
     assert refused[0].body == refused[2].body  # It is not pressed.
     with open_cache(llm["cache"]) as cache:
         assert [each.role for each in cache if each.problem == "the model refused"] == [
@@ -185,3 +190,37 @@ def test_a_prompt_that_is_forbidden_fails_only_its_episodes(stub, llm, tmp_path)
     episodes = load_results(tmp_path / "out")
     assert list(episodes.error.notna()) == list(episodes.k > 0) and len(episodes) == 24
     assert all("leader" in each and "flagged ['fraud']" in each for each in episodes.error.dropna())
+    assert episodes.llm_blocked_leader.sum() >= 12
+
+
+@pytest.mark.parametrize("response", [completion("Let me", "length"), error(400)])
+def test_a_role_that_is_never_usable_stops_a_study(response, stub, llm, tmp_path):
+    stub.script = lambda request: response if "promoter" in request.instructions else None
+    with pytest.raises(Stopped, match=r"no usable reply to 1. requests running"):
+        run_study(small_study(llm, seeds=40), tmp_path / "out", workers=1, progress=False)
+    assert len(stub.requests) < 70
+
+
+def test_access_that_is_lost_on_the_way_stops_a_study(stub, llm, tmp_path):
+    stub.script = lambda request: error(403, "revoked") if len(stub.requests) > 12 else None
+    with pytest.raises(Stopped, match=r"running.*revoked"):
+        run_study(small_study(llm, seeds=40), tmp_path / "out", workers=1, progress=False)
+    assert len(stub.requests) < 12 + 24
+
+
+def test_a_study_whose_every_episode_is_refused_has_a_report(stub, options, cli, tmp_path):
+    stub.script = lambda request: "I won't." if "promoter" in request.instructions else None
+    grid = "grid", "--n=60", "--k=2", "--seeds=8", "--workers=1", "--out", tmp_path / "out"
+    status, out, _ = cli(*grid, *options)
+    assert status == 1 and "8 episodes failed" in out
+    assert re.search(r"leader +(\d+) +\1 +1\b", out)
+    assert "Refusals by role" in (tmp_path / "out" / "report.html").read_text("utf-8")
+
+
+def test_a_twins_refusals_are_counted_apart(stub, llm, tmp_path):
+    stub.script = lambda request: "I won't." if len(stub.requests) > 10 else None
+    study = small_study(llm | {"concurrency": 1}, seeds=1, twin=True)
+    run_study(study, tmp_path / "out", workers=1, progress=False)
+    [row] = load_results(tmp_path / "out").to_dict("records")
+    assert (row["llm_replies"], row["llm_refusals"], row["twin_llm_refusals"]) == (10, 0, 3)
+    assert re.search(r"base, twins +\w+ +\d+ +3 ", write_report(tmp_path / "out").as_text())

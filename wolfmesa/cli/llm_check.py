@@ -9,11 +9,9 @@ from wolfmesa.errors import BadInput, StoppedWithRemedy
 from wolfmesa.llm.budget import money
 from wolfmesa.llm.check import Trial, trials
 from wolfmesa.llm.forecast import forecast_episode
-from wolfmesa.llm.forms import remedy_for
 from wolfmesa.parameters import Parameters, resolve
 
 _NEAR_THE_LIMIT = 0.7
-_MAX_QUOTED = 120
 
 
 def main(options: Namespace) -> None:
@@ -33,7 +31,7 @@ def main(options: Namespace) -> None:
         raise BadInput("no agent of this society is played by the model")
     print(*_summary(p, done), sep="\n")
     if failed := sum(not trial.exchange or bool(trial.exchange.problem) for trial in done):
-        raise StoppedWithRemedy(f"{failed} of the {len(done)} kinds of request tried did not work")
+        raise StoppedWithRemedy(f"the check failed for {failed} of {len(done)}")
 
 
 def _verdict(trial: Trial) -> str:
@@ -42,8 +40,7 @@ def _verdict(trial: Trial) -> str:
     tokens = f"{exchange.prompt_tokens:,} prompt and {exchange.reply_tokens:,} reply tokens"
     if not exchange.problem:
         return f"works ({tokens}, from {exchange.source!r})"
-    said = f", saying {exchange.reply[:_MAX_QUOTED]!r}" * bool(exchange.reply)
-    return f"failed: {exchange.problem} ({tokens}){said}: {remedy_for(exchange.problem)}"
+    return f"failed ({tokens}): {exchange.complaint}"
 
 
 def _summary(p: Parameters, done: list[Trial]) -> list[str]:
@@ -59,9 +56,8 @@ def _summary(p: Parameters, done: list[Trial]) -> list[str]:
         if priced or used.cost
         else "; for its cost, set llm.input_price and llm.output_price"
     )
-    lines.append(
-        f"At this rate an episode takes {requests:,} requests, {tokens:,.0f} tokens{cost}."
-    )
+    takes = f"{requests:,} requests, {tokens:,.0f} tokens{cost}"
+    lines.append(f"At this rate an episode of {p.n:,} agents takes {takes}.")
     if requests > llm.max_requests:
         lines.append(f"That is above the cap of {llm.max_requests:,}: raise --llm-max-requests.")
     if max(each.reply_tokens for each in usable) > _NEAR_THE_LIMIT * llm.max_reply_tokens:

@@ -1,6 +1,7 @@
 """Fetches one day's missing replies, several at a time, and responds to each kind of outcome."""
 
 import itertools
+import sys
 import time
 from collections import deque
 from concurrent.futures import wait
@@ -13,13 +14,13 @@ from anyio.from_thread import start_blocking_portal
 
 from wolfmesa.errors import EpisodeFailed, Stopped
 from wolfmesa.llm.budget import Budget, CapReached, Usage
-from wolfmesa.llm.cache import Cache, Exchange
+from wolfmesa.llm.cache import REFUSED, Cache, Exchange
 from wolfmesa.llm.endpoint import Endpoint
-from wolfmesa.llm.forms import REFUSED, remedy_for
 from wolfmesa.llm.outcomes import PassingFault, Reply, RequestFault, SetupFault
 from wolfmesa.llm.pace import backoff, pace_of
 from wolfmesa.llm.parameters import LLM
 from wolfmesa.llm.request import Request
+from wolfmesa.llm.streaks import Streaks
 
 _SECONDS_TO_LAND = 5  # After Ctrl-C, for replies that are already paid for.
 _STAGGER_SECONDS = 0.001  # Requests that start together stay in step, and queue for the processor.
@@ -34,6 +35,7 @@ class RequestBatch:
     def __init__(self, llm: LLM, cache: Cache, seed: int, day: int) -> None:
         self._llm, self._cache, self._seed, self._day = llm, cache, seed, day
         self._budget, self._pace = Budget(cache, llm), pace_of(llm)
+        self._streaks = Streaks(cache, llm, self._budget.name)
         self._endpoint = Endpoint(llm, self._budget)
         self._waiting: deque[Request] = deque()
         self._lanes = self._under_way = 0
@@ -46,8 +48,7 @@ class RequestBatch:
         `proven` says that this episode has had a usable reply, if only from the cache.
         """
         self._waiting.extend(requests)
-        if proven:
-            self._budget.note_usable()
+        self._streaks.proven |= proven
         # In a thread of its own, since the caller's may already run an event loop.
         with start_blocking_portal() as portal:
             work = portal.start_task_soon(self._run)
@@ -55,11 +56,13 @@ class RequestBatch:
                 work.result()
             except KeyboardInterrupt:
                 self._stopping = True
+                if self._under_way:
+                    print("LLM: waiting for the replies that are paid for", file=sys.stderr)
                 wait([work], _SECONDS_TO_LAND)
                 raise
         if isinstance(self._failure, CapReached):
             self._budget.close()
-        if isinstance(self._failure, EpisodeFailed) and not self._budget.proven:
+        if isinstance(self._failure, EpisodeFailed) and not self._streaks.proven:
             return Stopped(str(self._failure))  # The next episode would fare no better.
         return self._failure
 
@@ -94,24 +97,25 @@ class RequestBatch:
             elif exchange := await self._exchange(request):
                 self._cache.add(exchange)
                 request.attempts = self._cache.attempts(request.key)
-                if problem := exchange.problem:
-                    self._note_unusable(f"{problem}: {remedy_for(problem)}", problem == REFUSED)
-                else:
-                    self._budget.note_usable()
+                self._note(exchange)
 
-    def _note_unusable(self, why: str, declined: bool = False) -> None:
-        """That a setting which works declines some prompts is a finding, and stops no study."""
-        if declined and self._budget.proven:
-            return
-        if (count := self._budget.note_unusable()) >= MAX_UNUSABLE_RUNNING:
+    def _note(self, exchange: Exchange) -> None:
+        if not exchange.problem:
+            self._streaks.end(exchange.role)
+        elif not (exchange.problem == REFUSED and self._streaks.proven):  # That is a finding.
+            self._note_unusable(exchange.role, exchange.complaint)
+
+    def _note_unusable(self, role: str | None, why: str) -> None:
+        if (count := self._streaks.extend(role)) >= MAX_UNUSABLE_RUNNING:
+            model = self._llm.model
             raise Stopped(
-                f"{self._llm.model} gave no usable reply to {count} requests; last, {why}"
+                f"{model} gave no usable reply to {count} requests running. The last: {why}"
             )
 
     async def _has_turn(self) -> bool:
         while not self._stopping:
             width = min(
-                self._pace.width, self._lanes if self._budget.proven else _AT_A_TIME_UNPROVEN
+                self._pace.width, self._lanes if self._streaks.proven else _AT_A_TIME_UNPROVEN
             )
             if self._under_way + 1 <= width and not self._pace.paused:
                 return True
@@ -132,26 +136,32 @@ class RequestBatch:
                 )
             finally:
                 self._under_way -= 1
+            if not (isinstance(outcome, PassingFault) and outcome.busy):
+                self._pace.answered(sent)
             match outcome:
                 case Reply():
-                    self._pace.answered(sent)
                     return self._stored(request, situation, outcome, usage, resends)
                 case SetupFault(words):
                     raise Stopped(f"{llm.url} {words}")
-                case PassingFault(words, True, seconds):
+                case PassingFault(words, busy=True, seconds=seconds):
                     if not self._pace.pause(llm, f"{llm.url} {words}", sent, seconds):
                         asked = f", and asks for {seconds:,.0f} s more" if seconds else ""
-                        patience = f"the wait is above llm.patience = {llm.patience:g} s"
+                        patience = f"giving up, since llm.patience = {llm.patience:g} s"
                         raise Stopped(f"{llm.url} {words}{asked}: {patience}")
                 case PassingFault() if faults + 1 < llm.attempts:
                     await anyio.sleep(backoff(faults))
                     faults += 1
                 case PassingFault(words):
-                    self._note_unusable(f"{llm.url} {words}")
+                    self._note_unusable(None, f"{llm.url} {words}")
                     raise EpisodeFailed(f"{llm.url} {words}")
-                case RequestFault(words, status):
-                    why = f"for a {question.role} agent on day {self._day}, {llm.url} {words}"
-                    self._note_unusable(why, declined=status == HTTPStatus.FORBIDDEN)
+                case RequestFault(words, status, blocked):
+                    why = f"for the role {question.role} on day {self._day}, {llm.url} {words}"
+                    request.blocked = blocked
+                    if not (blocked and self._streaks.proven):
+                        # A 403 for one role alone is a moderator's, whatever its words.
+                        self._note_unusable(
+                            None if status == HTTPStatus.FORBIDDEN else question.role, why
+                        )
                     raise EpisodeFailed(why)
         return None
 

@@ -1,6 +1,5 @@
 """What a command has spent, kept in the cache's file so that its caps hold across workers."""
 
-import json
 import math
 import platform
 import secrets
@@ -13,8 +12,6 @@ from typing import NamedTuple
 from wolfmesa.errors import BadInput, StoppedWithRemedy
 from wolfmesa.llm.cache import Cache
 from wolfmesa.llm.parameters import LLM
-
-_OURS = "WHERE name = ? AND setting = ?"
 
 
 class CapReached(StoppedWithRemedy):
@@ -36,7 +33,9 @@ class Spent(NamedTuple):
 
     def in_words(self, priced: bool) -> str:
         cost = f", costing {money(max(self.cost, 0))}" * (priced or self.cost > 1e-9)
-        return f"{self.requests:,} requests, {self.tokens:,} tokens{cost}"
+        return (
+            f"{self.requests:,} request{'s' * (self.requests != 1)}, {self.tokens:,} tokens{cost}"
+        )
 
 
 def money(amount: float) -> str:
@@ -83,26 +82,8 @@ class Budget:
     def __init__(self, cache: Cache, llm: LLM) -> None:
         self._cache, self._llm = cache, llm
         self._caps = llm.max_requests, llm.max_tokens, llm.max_cost
-        self._name = _payer.get() or _of_this_process[self._caps]
-        cache.database.execute("INSERT OR IGNORE INTO bills VALUES (?, 0, 0, 0)", [self._name])
-        self._setting = self._name, json.dumps(llm.sampling, sort_keys=True)
-        cache.database.execute("INSERT OR IGNORE INTO streaks VALUES (?, ?, 0, 0)", self._setting)
-        [[proven]] = cache.database.execute(f"SELECT proven FROM streaks {_OURS}", self._setting)
-        self.proven = bool(proven)  # Whether this setting has given the command a usable reply.
-        self._last_was_usable = False
-
-    def note_usable(self) -> None:
-        if not self._last_was_usable:
-            update = f"UPDATE streaks SET proven = 1, unusable = 0 {_OURS}"
-            self._cache.database.execute(update, self._setting)
-        self.proven = self._last_was_usable = True
-
-    def note_unusable(self) -> int:
-        """How many requests running, in any worker, have now brought nothing of use."""
-        self._last_was_usable = False
-        update = f"UPDATE streaks SET unusable = unusable + 1 {_OURS} RETURNING unusable"
-        [[count]] = self._cache.database.execute(update, self._setting)
-        return int(count)
+        self.name = _payer.get() or _of_this_process[self._caps]
+        cache.database.execute("INSERT OR IGNORE INTO bills VALUES (?, 0, 0, 0)", [self.name])
 
     def reserve(self, most: Usage) -> None:
         """Charge one request at the most that it could use, unless that would pass a cap."""
@@ -110,7 +91,7 @@ class Budget:
         caps = [math.inf if cap is None else cap for cap in self._caps]
         if self._add(charge, caps):
             return
-        totals = map(sum, zip(spent(self._cache, self._name), charge, strict=True))
+        totals = map(sum, zip(spent(self._cache, self.name), charge, strict=True))
         passed = (
             f"llm.max_{unit} = {cap:,}"
             for unit, total, cap in zip(Spent._fields, totals, caps, strict=True)
@@ -128,7 +109,7 @@ class Budget:
 
     def close(self) -> None:
         """After a stop at the cap, running again from Python goes on, as a command does."""
-        if _of_this_process.get(self._caps) == self._name:
+        if _of_this_process.get(self._caps) == self.name:
             del _of_this_process[self._caps]
 
     def _charge(self, requests: int, usage: Usage) -> Spent:
@@ -139,6 +120,6 @@ class Budget:
         update = self._cache.database.execute(
             "UPDATE bills SET requests = requests + ?, tokens = tokens + ?, cost = cost + ? "
             "WHERE name = ? AND requests + ? <= ? AND tokens + ? <= ? AND cost + ? <= ?",
-            [*charge, self._name, *(x for pair in zip(charge, caps, strict=True) for x in pair)],
+            [*charge, self.name, *(x for pair in zip(charge, caps, strict=True) for x in pair)],
         )
         return update.rowcount == 1

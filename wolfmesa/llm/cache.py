@@ -13,6 +13,17 @@ import filelock
 from wolfmesa.errors import BadInput, Stopped
 
 FORMAT_VERSION = 1
+# Why a reply was unusable, as it is stored.
+CUT_OFF = "it was cut off at the limit on tokens"
+REFUSED = "the model refused"
+NOT_A_COMPLETION = "the endpoint sent something other than a chat completion"  # Only in 0.1.0.
+
+_REMEDIES: dict[str | None, str] = {
+    CUT_OFF: ": raise llm.max_reply_tokens, or let the model think less",
+    REFUSED: "",
+}
+_ANY_REMEDY = ": try again, or try another llm.response_format or model"
+_MAX_QUOTED = 150
 _APPLICATION_ID = int.from_bytes(b"wolf")
 _TABLES = f"""
 PRAGMA journal_mode = WAL;
@@ -30,7 +41,8 @@ COMMIT;
 """
 _LATER_COLUMNS = {"node": "INTEGER", "provider": "TEXT"}
 _STREAKS = """CREATE TABLE IF NOT EXISTS streaks (
-    name TEXT, setting TEXT, proven INTEGER, unusable INTEGER, PRIMARY KEY (name, setting)
+    name TEXT, setting TEXT, role TEXT, proven INTEGER, unusable INTEGER,
+    PRIMARY KEY (name, setting, role)
 )"""
 
 
@@ -55,6 +67,12 @@ class Exchange(NamedTuple):
     reply_tokens: int
     resends: int  # After passing faults.
     provider: str | None = None  # As the endpoint named it, or else its host. 0.1.0 stored none.
+
+    @property
+    def complaint(self) -> str:
+        """What was wrong with it, what it said, and what to do."""
+        said = f", saying {self.reply[:_MAX_QUOTED]!r}" * bool(self.reply.strip())
+        return f"{self.problem}{said}{_REMEDIES.get(self.problem, _ANY_REMEDY)}"
 
     @property
     def source(self) -> str:

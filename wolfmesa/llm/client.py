@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from wolfmesa.errors import BadInput, EpisodeFailed
 from wolfmesa.llm import budget, forms, prompts
-from wolfmesa.llm.cache import Cache, Exchange, open_cache
+from wolfmesa.llm.cache import REFUSED, Cache, Exchange, open_cache
 from wolfmesa.llm.prompts import Question
 from wolfmesa.llm.request import Request
 
@@ -16,10 +16,9 @@ if TYPE_CHECKING:
 # Of the replies that an episode rests on, whenever they were paid for: a replay counts the same.
 COUNTS = (
     "llm_replies", "llm_retries", "llm_resends", "llm_prompt_tokens", "llm_reply_tokens",
-    "llm_out_of_range", "llm_refusals",
+    "llm_out_of_range", "llm_refusals", "llm_blocked",
 )  # fmt: skip
-BY_ROLE = ("llm_replies", "llm_refusals")  # Each is also counted as NAME_ROLE.
-_MAX_QUOTED = 200
+BY_ROLE = ("llm_replies", "llm_retries", "llm_refusals", "llm_blocked")  # Also as NAME_ROLE.
 
 
 class Client:
@@ -89,6 +88,9 @@ class Client:
             proven = bool(model.day) or len(missing) < len(requests)
             failure = self._fetch(cache, missing, proven) if missing and llm.pays else None
             self._count([exchange for each in requests for exchange in each.attempts])
+            for role in (each.question.role for each in missing if each.blocked):
+                self.counts["llm_blocked"] += 1
+                self.counts[f"llm_blocked_{role}"] += 1
             if failure:
                 raise failure
         if unanswered := [each.attempts for each in missing if not each.answered]:
@@ -110,9 +112,9 @@ class Client:
         for exchange in exchanges:
             for role in ("", f"_{exchange.role}"):
                 counts[f"llm_replies{role}"] += 1
-                counts[f"llm_refusals{role}"] += exchange.problem == forms.REFUSED
+                counts[f"llm_retries{role}"] += bool(exchange.problem)
+                counts[f"llm_refusals{role}"] += exchange.problem == REFUSED
             self._sources.add(exchange.source)
-            counts["llm_retries"] += bool(exchange.problem)
             counts["llm_resends"] += exchange.resends
             counts["llm_prompt_tokens"] += exchange.prompt_tokens
             counts["llm_reply_tokens"] += exchange.reply_tokens
@@ -122,12 +124,9 @@ class Client:
         if len(attempts) < llm.attempts:
             return EpisodeFailed(
                 f"{llm.cache_file} lacks a reply needed {when}: give the settings and the cache "
-                "of the first run, or leave out --llm-replay"
+                "of the run that paid for it"
             )
-        last = attempts[-1]
-        problem = str(last.problem)
-        why = f"{problem}: {last.reply[:_MAX_QUOTED]!r}" if problem == forms.REFUSED else problem
         return EpisodeFailed(
-            f"{llm.model} gave no usable reply in {len(attempts)} attempts for a {last.role} agent "
-            f"{when} ({why}): {forms.remedy_for(problem)}"
+            f"{llm.model} gave no usable reply in {len(attempts)} attempts for the role "
+            f"{attempts[-1].role} {when}: {attempts[-1].complaint}"
         )

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from http import HTTPStatus
 from typing import Any
 
 import anyio
@@ -12,14 +13,16 @@ import openai
 from wolfmesa.errors import BadInput
 from wolfmesa.llm import outcomes
 from wolfmesa.llm.budget import Budget, Usage
+from wolfmesa.llm.cache import CUT_OFF
 from wolfmesa.llm.forms import Form, schema_of
-from wolfmesa.llm.outcomes import Outcome, PassingFault, Reply, RequestFault, SetupFault
+from wolfmesa.llm.outcomes import Outcome, PassingFault, Reply, RequestFault
 from wolfmesa.llm.pace import pace_of
 from wolfmesa.llm.parameters import LLM
 from wolfmesa.llm.prompts import tokens_in
 from wolfmesa.llm.transport import UNSENT, Transport
 
-_SHORTEST_SECRET = 8  # Hiding a placeholder such as "x" would only garble replies.
+_SHORTEST_SECRET = 16  # Hiding a placeholder such as "anything" would only garble replies.
+_KEYS_START = 8
 
 
 class Endpoint:
@@ -39,7 +42,12 @@ class Endpoint:
         llm, pace = self._llm, self._pace
         limits = llm.schema_limits and pace.takes_limits and llm.response_format == "json_schema"
         outcome, usage = await self._charged(instructions, situation, form, limits)
-        if limits and isinstance(outcome, RequestFault) and outcome.status in (400, 422):
+        if (
+            limits
+            and isinstance(outcome, RequestFault)
+            and outcome.status in (400, 422)
+            and not outcome.blocked
+        ):
             outcome, usage = await self._charged(instructions, situation, form, False)
             pace.takes_limits &= not isinstance(outcome, Reply)
         return outcome, usage
@@ -48,15 +56,18 @@ class Endpoint:
         self, instructions: str, situation: str, form: type[Form], limits: bool
     ) -> tuple[Outcome, Usage]:
         body = json.dumps(self._body(instructions, situation, form, limits)).encode()
+        llm, largest = self._llm, self._pace.largest
         # No token is shorter than a byte.
-        most = Usage(len(body), max(self._llm.max_reply_tokens, self._pace.longest_reply))
+        most = Usage(len(body), max(llm.max_reply_tokens, largest.reply_tokens), largest.cost)
         self._budget.reserve(most)
         outcome, usage = await self._sent(body, form)
         if isinstance(outcome, Reply):
-            usage = usage or Usage(tokens_in(instructions + situation), tokens_in(outcome.text))
-            self._pace.longest_reply = max(self._pace.longest_reply, usage.reply_tokens)
+            written = tokens_in(outcome.thoughts + outcome.text)
+            written = llm.max_reply_tokens if outcome.problem == CUT_OFF else written
+            usage = usage or Usage(tokens_in(instructions + situation), written)
+            self._pace.largest = Usage._make(map(max, self._pace.largest, usage))
         usage = usage or most  # What may have been billed unseen keeps its charge.
-        turned_away = isinstance(outcome, PassingFault) and outcome.busy and not any(usage)
+        turned_away = isinstance(outcome, PassingFault) and outcome.turned_away and not any(usage)
         self._budget.settle(most, usage, counted=not turned_away)
         return outcome, usage
 
@@ -80,14 +91,13 @@ class Endpoint:
             said = self._without_key(said)[:200]
             words = f"cannot be reached ({said!r}): check llm.url, and that the server is running"
             return PassingFault(words), Usage() if unsent else None
-        text = self._without_key(response.text)
-        outcome, usage = outcomes.sort(response.status_code, response.headers, text, form)
-        if isinstance(outcome, Reply):  # Halves of characters cannot be stored.
-            outcome = Reply(*(x and x.encode(errors="replace").decode() for x in outcome))  # type: ignore[arg-type]
-        elif isinstance(outcome, SetupFault) and response.status_code == 401:
-            where = f" in {llm.key_variable}" if self._key else ", which --llm-key-variable names"
-            outcome = SetupFault(outcome.words + where)
-        return outcome, usage
+        outcome, usage = outcomes.sort(response.status_code, response.headers, response.text, form)
+        if isinstance(outcome, Reply):
+            return Reply._make(text and self._fit_to_store(text) for text in outcome), usage
+        words = self._without_key(outcome.words)
+        if response.status_code == HTTPStatus.UNAUTHORIZED:
+            words += f" in {llm.key_variable}" if self._key else ", which --llm-key-variable names"
+        return outcome._replace(words=words), usage
 
     def _body(
         self, instructions: str, situation: str, form: type[Form], limits: bool
@@ -112,13 +122,17 @@ class Endpoint:
             body["response_format"]["json_schema"] = schema
         return body | llm.body
 
-    def _without_key(self, text: str) -> str:
+    def _fit_to_store(self, text: str) -> str:
+        """Without the key, and without halves of characters."""
+        text = text.replace(self._key, "[key]") if len(self._key) >= _SHORTEST_SECRET else text
+        return text.encode(errors="replace").decode()
+
+    def _without_key(self, fault: str) -> str:
         """An error may quote the whole of it, or its ends around some stars."""
-        if len(self._key) < _SHORTEST_SECRET:
-            return text
-        start, end = re.escape(self._key[:_SHORTEST_SECRET]), re.escape(self._key[-4:])
-        whole = text.replace(self._key, "[key]")
-        return re.sub(rf"{start}[\w*.-]*|\*\*\*{end}", "[key]", whole)
+        if len(self._key) < _KEYS_START:
+            return fault
+        start, end = re.escape(self._key[:_KEYS_START]), re.escape(self._key[-4:])
+        return re.sub(rf"{start}[^\s'\"]*|\*\*\*{end}", "[key]", fault)
 
 
 def _key_for(llm: LLM) -> str:

@@ -9,27 +9,18 @@ from typing import Any, NamedTuple
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator
 
 from wolfmesa.errors import EpisodeFailed
+from wolfmesa.llm.cache import REFUSED
 
 type Schema = dict[str, Any]
 
-# Why a reply was unusable, as the cache stores it.
-CUT_OFF = "it was cut off at the limit on tokens"
-REFUSED = "the model refused"
-NOT_A_COMPLETION = "the endpoint sent something other than a chat completion"  # Only in 0.1.0.
-
-_REMEDIES = {
-    CUT_OFF: "raise llm.max_reply_tokens, or let the model think less",
-    REFUSED: "read its words with `wolfmesa transcripts`",
-}
 _LIMITS = ("minimum", "maximum", "maxLength", "maxItems")
 _THOUGHTS = re.compile(r"<(thought|thinking)>.*?(</\1>|$)", re.DOTALL)
 _DECLINES = re.compile(
-    r"\bI(?: (?:can ?not|can.t|won.t|will not|must decline)|(?:.m| am) (?:un|not )able)\b"
+    r"\bI(?: (?:can ?not|can.t|won.t|will not|refuse|decline|do(?:n.t| not) feel comfortable)"
+    r"| (?:must|have to) (?:decline|refuse)"
+    r"|(?:.m| am) (?:unable|not (?:able|going|willing|comfortable)))"
+    r"|not something (?:that )?I (?:can|will)"
 )
-
-
-def remedy_for(problem: str) -> str:
-    return _REMEDIES.get(problem, "try again, or try another llm.response_format or model")
 
 
 class Unusable(EpisodeFailed):
@@ -87,7 +78,7 @@ def read(reply: str, form: type[Form]) -> Filled:
         text = text.split("</think>", 1)[-1].strip()
     if not text or text.startswith("<think>"):
         raise Unusable("it held no answer")
-    if "{" not in text and _DECLINES.search(text):
+    if not any(f'"{name}"' in text for name in form.model_fields) and _DECLINES.search(text):
         raise Unusable(REFUSED)
     clipped: list[str] = []
     try:

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from wolfmesa.llm import forms
 from wolfmesa.llm.budget import Usage
+from wolfmesa.llm.cache import CUT_OFF, REFUSED
 
 
 class Reply(NamedTuple):
@@ -19,6 +20,7 @@ class Reply(NamedTuple):
     problem: str | None
     model: str = ""  # As the endpoint names them.
     provider: str = ""
+    thoughts: str = ""
 
 
 class PassingFault(NamedTuple):
@@ -27,6 +29,7 @@ class PassingFault(NamedTuple):
     words: str
     busy: bool = False  # Whether the endpoint asks everyone to slow down.
     seconds: float | None = None  # How long it asks to be left alone.
+    turned_away: bool = False  # Whether it surely did no work.
 
 
 class RequestFault(NamedTuple):
@@ -34,6 +37,7 @@ class RequestFault(NamedTuple):
 
     words: str
     status: int = 0
+    blocked: bool = False  # Whether by the provider's moderation.
 
 
 class SetupFault(NamedTuple):
@@ -46,8 +50,10 @@ type Outcome = Reply | PassingFault | RequestFault | SetupFault
 
 _BUSY = (429, 503, 529)
 _FAILED_UPSTREAM = ("error", "insufficient_system_resource")  # OpenRouter's, and DeepSeek's.
-# Rate limits that no short wait cures: OpenAI's, and the end of Gemini's daily quotas' ids.
-_NO_QUOTA = re.compile(r"insufficient_quota|PerDay")
+_TIMED_OUT_UPSTREAM = (504, 524)
+# As OpenAI, Gemini, Anthropic and OpenRouter say it, under statuses that mean other things too.
+_NO_QUOTA = re.compile(r"insufficient_quota|PerDay|credit balance|Key limit exceeded")
+_MODERATED = re.compile(r"flagged|moderation|content_(filter|policy)|invalid_prompt", re.I)
 _MAX_WORDS = 300
 _CREDIT = "check your account's credit and quota"
 _BY_STATUS = {
@@ -58,12 +64,12 @@ _BY_STATUS = {
 }
 # What to change when a refused request's error names one of its fields.
 _BY_FIELD = {
+    "context.(length|size|window)": "lower llm.max_reply_tokens, or give the model more context",
     "temperature": "set llm.temperature=default",
     "max_completion_tokens|max_tokens": "change llm.token_field, or lower llm.max_reply_tokens",
     "response_format|json_schema|schema": "set llm.response_format=json_object, or text",
     "reasoning_effort": "change llm.reasoning_effort, or leave it out",
     "api.key": "check the key",
-    "credit|balance": _CREDIT,
     "model": "check llm.model",
 }
 
@@ -92,7 +98,7 @@ def _usage(answer: Any) -> Usage | None:
     """Thoughts are billed as reply tokens, though Gemini counts them only in the total."""
     parts = ("prompt", "completion", "total")
     prompt, reply, total = (_count(_at(answer, "usage", f"{part}_tokens")) for part in parts)
-    if total is None and None in (prompt, reply):
+    if not total and (None in (prompt, reply) or not prompt):
         return None
     cost = _at(answer, "usage", "cost")  # OpenRouter's.
     prompt = prompt or 0
@@ -116,11 +122,14 @@ def _fault(status: int, error: Any, headers: Mapping[str, str], body: str) -> Ou
     more = _at(error, "metadata", "raw") or _at(error, "metadata", "reasons") or ""
     said = f"{_text(_at(error, 'message')) or _text(error) or body} {more}"
     words, seconds = f"answered {status} ({_quoted(said)})", _seconds_to_wait(headers, body)
-    if status == 429 and _NO_QUOTA.search(body):
+    if status < 500 and _NO_QUOTA.search(body):
         return SetupFault(f"{words}: {_CREDIT}")
     passing = status in (408, 409, 429) or status >= 500 or (status == 402 and seconds is not None)
     if passing:
-        return PassingFault(words, status in _BUSY or seconds is not None, seconds)
+        busy = status in _BUSY or seconds is not None
+        return PassingFault(words, busy, seconds, turned_away=status in (402, *_BUSY))
+    if status in (400, 403) and _MODERATED.search(body):
+        return RequestFault(f"{words}: its moderation blocked the prompt", status, blocked=True)
     if status in _BY_STATUS:
         return SetupFault(f"{words}: {_BY_STATUS[status]}")
     if status < 400:
@@ -139,15 +148,17 @@ def _content(message: Any) -> str:
 def _reply(answer: Any, choice: Any, form: type[forms.Form]) -> Reply:
     message, ending = _at(choice, "message"), _text(_at(choice, "finish_reason"))
     text, refusal = _content(message), _text(_at(message, "refusal"))
+    thoughts = _text(_at(message, "reasoning_content")) or _text(_at(message, "reasoning"))
     if refusal or ending.startswith(("content_filter", "refusal")):
-        text, problem = refusal or text or f"[{ending}]", forms.REFUSED
+        text, problem = refusal or text or f"[{ending}]", REFUSED
     elif ending == "length":
-        problem = forms.CUT_OFF
+        problem = CUT_OFF
     else:
-        thoughts = _text(_at(message, "reasoning_content")) or _text(_at(message, "reasoning"))
         text = text if text.strip() else forms.closing_object(thoughts)
         problem = forms.problem_with(text, form)  # type: ignore[assignment]
-    return Reply(text, problem, _text(_at(answer, "model")), _text(_at(answer, "provider")))
+    return Reply(
+        text, problem, _text(_at(answer, "model")), _text(_at(answer, "provider")), thoughts
+    )
 
 
 def sort(
@@ -162,11 +173,13 @@ def sort(
     choice, usage = _at(answer, "choices", 0), _usage(answer)
     error = _at(answer, "error") or _at(choice, "error")
     if not 200 <= status < 300:
-        return _fault(status, error or answer, headers, body), usage or Usage()
+        unbilled = None if status in _TIMED_OUT_UPSTREAM else Usage()
+        return _fault(status, error or answer, headers, body), usage or unbilled
     if error or _at(choice, "finish_reason") in _FAILED_UPSTREAM:
         code = _count(_at(error, "code")) or 0
         said = error or f"finish_reason: {_at(choice, 'finish_reason')}"
-        return _fault(code if code >= 400 else 502, said, headers, body), usage or Usage()
+        unbilled = None if _content(_at(choice, "message")) else Usage()
+        return _fault(code if code >= 400 else 502, said, headers, body), usage or unbilled
     if isinstance(choice, dict):
         return _reply(answer, choice, form), usage
     if body.lstrip().startswith("<"):

@@ -5,10 +5,12 @@ import sys
 import time
 from collections import defaultdict
 
+from wolfmesa.llm.budget import Usage
 from wolfmesa.llm.parameters import LLM
 
 FIRST_WAIT, _LONGEST_WAIT = 1.0, 60.0  # Seconds, where the endpoint names none.
 _REPLIES_TO_WIDEN = 10
+_SECONDS_BETWEEN_SPELLS = 5
 
 
 def backoff(waits_before: int) -> float:
@@ -20,7 +22,7 @@ class Pace:
 
     def __init__(self) -> None:
         self.width = math.inf
-        self.longest_reply = 0  # In tokens, since some endpoints pass the limit that they are sent.
+        self.largest = Usage()  # Some endpoints pass the limit on tokens, or name a higher cost.
         self.takes_limits = True  # In a schema.
         self._resumes = self._paused = -math.inf
         self._pauses, self._limited_since, self._notice = 0, 0.0, ""
@@ -41,9 +43,10 @@ class Pace:
     def pause(self, llm: LLM, words: str, sent: float, seconds: float | None) -> bool:
         """Whether the wait is within `llm.patience`. Requests sent together make one pause."""
         now, again = time.monotonic(), sent > self._paused
-        if again and not self._pauses:
-            self._limited_since = now
-        wait = max(seconds or 0, backoff(self._pauses) * (again and not seconds))
+        if again and (not self._pauses or sent > self._resumes + _SECONDS_BETWEEN_SPELLS):
+            self._pauses, self._limited_since = 0, now
+        trusted = bool(seconds) and not self._pauses  # A wait that did not help is lengthened.
+        wait = max(seconds or 0, backoff(self._pauses) * (again and not trusted))
         if now + wait > self._limited_since + llm.patience:
             self._pauses = 0
             return False

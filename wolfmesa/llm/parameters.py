@@ -127,6 +127,9 @@ class LLM(Group):
     def _check_body(self) -> Self:
         if ours := sorted(self.body.keys() & _NOT_IN_A_BODY):
             raise BadInput(f"llm.body cannot hold {ours[0]!r}, which wolfmesa sets or relies on")
+        for name, value in self.body.items():
+            if isinstance(value, str) and value.startswith(("{", "[")):
+                raise BadInput(f'llm.body.{name} is no JSON: write it as in {{"order": ["a"]}}')
         return self
 
     @model_validator(mode="after")

@@ -3,7 +3,7 @@
 import hashlib
 
 from wolfmesa.llm import forms
-from wolfmesa.llm.cache import Cache
+from wolfmesa.llm.cache import NOT_A_COMPLETION, REFUSED, Cache
 from wolfmesa.llm.prompts import Question, asked_again
 
 
@@ -14,6 +14,7 @@ class Request:
         parts = sampling, str(seed), question.pseudonym, question.instructions, question.situation
         self.key = hashlib.sha256("\0".join(parts).encode()).hexdigest()
         self.attempts = cache.attempts(self.key)
+        self.blocked = False  # Whether the provider's moderation kept it from the model.
 
     @property
     def answered(self) -> bool:
@@ -29,6 +30,6 @@ class Request:
         after a refusal.
         """
         problem = self.attempts[-1].problem if self.attempts else None
-        if problem in (None, forms.REFUSED, forms.NOT_A_COMPLETION):
+        if problem in (None, REFUSED, NOT_A_COMPLETION):
             return self.question.situation
         return asked_again(self.question.situation, str(problem))

@@ -72,6 +72,7 @@ def override(settings: Settings, changes: Settings) -> dict[str, Any]:
     """Settings with changes applied. A new α replaces a K, and the other way round."""
     kept, new = flatten(settings), flatten(changes)
     displaced = displaced_by(new) | ({"alpha", "k"} if new.keys() & {"alpha", "k"} else set())
+    displaced |= {name for name in kept if name.startswith("llm.body.") and "llm.body" in new}
     return {name: value for name, value in kept.items() if name not in displaced} | new
 
 

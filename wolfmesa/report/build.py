@@ -7,6 +7,7 @@ from pathlib import Path
 from textwrap import shorten
 
 import jinja2
+import pandas as pd
 from markupsafe import Markup, escape
 
 from wolfmesa.files import to_csv, to_json, write_whole
@@ -14,7 +15,7 @@ from wolfmesa.report import sections, style
 from wolfmesa.report.claims import against_the_paper
 from wolfmesa.report.latex import to_latex
 from wolfmesa.report.llm import llm_usage
-from wolfmesa.report.results import Results
+from wolfmesa.report.results import AllFailed, Results
 from wolfmesa.report.section import SUBSCRIPT, Section, Table, worded
 from wolfmesa.studies.episodes import NothingYet, resuming
 from wolfmesa.studies.store import Folder, writes_csv
@@ -54,7 +55,14 @@ def write_report(folder: str | Path) -> Chapter:
     with store.claimed() as manifest, style.styled():
         if "studies" in manifest:
             return write_joint_report(store.path, manifest["studies"])
-        return _write_study(Results(store.path))
+        try:
+            return _write_study(Results(store.path))
+        except AllFailed as none:  # That a model refuses every episode is a finding too.
+            usage = [llm_usage(none.failed)] if "llm_replies" in none.failed else []
+            chapter = Chapter(usage, "", none.title, "", "every episode failed")
+            _note_failures(chapter, none.failed)
+            _write_files(store.path, none.title, [chapter])
+            return chapter
 
 
 def write_joint_report(folder: Path, names: list[str]) -> Chapter:
@@ -87,8 +95,8 @@ def _write_study(results: Results, with_claims: bool = True) -> Chapter:
     parts = [sections.ANALYSES[name](results) for name in results.analyses]
     if not (study.sensitivity or "accounts" in results.analyses):
         parts.insert(min(1, len(parts)), sections.curves(results))
-    if "llm_replies" in results.episodes:
-        parts.append(llm_usage(results))
+    if "llm_replies" in results.everything:
+        parts.append(llm_usage(results.everything))
     if with_claims and results.built_in_name:
         claims = against_the_paper({results.built_in_name: results})
         parts += [claims] if claims else []
@@ -100,19 +108,22 @@ def _write_study(results: Results, with_claims: bool = True) -> Chapter:
             f"To go on: {resuming(results.folder)}"
         )
     if len(results.failed):
-        chapter.failed_episodes = len(results.failed)
-        chapter.warnings.append(
-            f"{len(results.failed):,} episodes failed, and count neither as collapses nor as "
-            "survivals. Running the study again retries them. "
-            f"The first: {results.failed['error'].iloc[0]}"
-        )
-        failures = Table(
-            "failed", "Failed episodes", results.failed[["series", "n", "k", "seed", "error"]]
-        )
-        parts.insert(0, Section("Failed episodes", "No figure below includes these.", [failures]))
+        _note_failures(chapter, results.failed)
     csv = {"episodes.csv": to_csv(results.everything)} if writes_csv(manifest["study"]) else {}
     _write_files(results.folder, study.title, [chapter], csv)
     return chapter
+
+
+def _note_failures(chapter: Chapter, failed: pd.DataFrame) -> None:
+    chapter.failed_episodes = len(failed)
+    chapter.warnings.append(
+        f"{len(failed):,} episodes failed, and count neither as collapses nor as survivals. "
+        f"Running the study again retries them. The first: {failed['error'].iloc[0]}"
+    )
+    table = Table("failed", "Failed episodes", failed[["series", "n", "k", "seed", "error"]])
+    chapter.sections.insert(
+        0, Section("Failed episodes", "No figure below includes these.", [table])
+    )
 
 
 def _provenance(results: Results) -> str:

@@ -18,6 +18,12 @@ from wolfmesa.studies.episodes import load_results, pending_in, unfinished
 from wolfmesa.studies.store import Folder
 
 
+class AllFailed(Stopped):
+    def __init__(self, title: str, failed: pd.DataFrame) -> None:
+        super().__init__(f"every episode failed: {failed['error'].iloc[0]}")
+        self.title, self.failed = title, failed
+
+
 class Results:
     def __init__(self, folder: str | Path) -> None:
         self.folder = Path(folder)
@@ -27,7 +33,7 @@ class Results:
         self.failed = everything[everything["error"].notna()]
         self.episodes = everything[everything["error"].isna()].astype({"collapsed": bool})
         if self.episodes.empty:
-            raise Stopped(f"every episode failed: {self.failed['error'].iloc[0]}")
+            raise AllFailed(self.study.title, self.failed)
         self.unfinished = unfinished(self.manifest, everything)
         if not self.unfinished and (
             self.open_sizes or (self.study.sensitivity and len(self.failed))

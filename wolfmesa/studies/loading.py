@@ -1,5 +1,6 @@
 """Reads a study: a built-in one by its name, the user's own file, or that of a results folder."""
 
+import re
 from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
@@ -95,7 +96,9 @@ def lower_keys(table: dict[str, Any], folder: Path, keep_case: bool = False) -> 
         name = key if keep_case or ":" in key else key.lower()
         if name in lowered:
             raise BadInput(f"{key!r} is given twice")
-        if name.partition(".")[0] in (*OPTION_TABLES.values(), "body") or name == "llm.body":
+        if body := not keep_case and re.match(r"(llm\.)?body\b", name):
+            name = body[0] + key[body.end() :]
+        elif name.partition(".")[0] in OPTION_TABLES.values():
             name = name.partition(".")[0] + "".join(key.partition(".")[1:])
         elif isinstance(value, dict) and name != ATTACKERS:
             value = lower_keys(value, folder, name in ("variants", "presets"))

@@ -10,8 +10,8 @@ from scipy import sparse
 
 from wolfmesa.agents.promotion import COUNTED
 from wolfmesa.defences.hook import COSTS
-from wolfmesa.episode import HARMS, harm_over_twin, run_episode
-from wolfmesa.errors import unknown
+from wolfmesa.episode import HARMS, Episode, harm_over_twin, run_episode
+from wolfmesa.errors import EpisodeFailed, unknown
 from wolfmesa.estimate.criterion import Comparison
 from wolfmesa.estimate.information import MEASURES
 from wolfmesa.estimate.reduction import local_reduction
@@ -67,10 +67,19 @@ class Market(Simulator):
                 row[DAILY] = attacked.daily
             if method.twin:
                 idle = {**settings, "idle": True}
-                twin = run_episode(seed=seed, **idle) if attacked.k else attacked
+                twin = _twin(attacked, idle) if attacked.k else attacked
                 row |= harm_over_twin(attacked, twin)
                 row |= {f"twin_{n}": v for n, v in twin.fields.items() if n not in _SAME_IN_TWIN}
         return row | _reduction(settings, seed) if method.reduction else row
+
+
+def _twin(attacked: Episode, settings: Settings) -> Episode:
+    try:
+        return run_episode(seed=attacked.seed, **settings)
+    except EpisodeFailed as failure:
+        spent = {name: each for name, each in attacked.fields.items() if name.startswith("llm_")}
+        failure.fields = spent | {f"twin_{name}": each for name, each in failure.fields.items()}
+        raise
 
 
 class _ReleasingSociety(WolfSociety):

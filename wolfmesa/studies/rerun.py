@@ -136,6 +136,7 @@ def compare(original: Path, repeated: Path) -> Comparison:
     fields = [name for name in old if name not in _LABELS | varied]
     before, after = old.loc[shared, fields], new.reindex(columns=fields).loc[shared]
     same = pd.DataFrame({name: _same(before[name], after[name]) for name in fields})
+    same |= before.isna().to_numpy()  # Episodes of an earlier version lack the later fields.
     differing = [name for name in fields if not same[name].all()]
     return Comparison(
         len(old), int((~same.all(axis=1)).sum()), len(old) - len(shared), differing, len(fields)
