@@ -146,7 +146,7 @@ def test_running_out_of_memory_is_named(cli, monkeypatch):
     def exhausted(**_):
         raise MemoryError
 
-    monkeypatch.setattr("wolfmesa.run_episode", exhausted)
+    monkeypatch.setattr("wolfmesa.WolfSociety", exhausted)
     assert cli("run") == (1, "", "wolfmesa: out of memory\n")
 
 
