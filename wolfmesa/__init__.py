@@ -28,10 +28,12 @@ if TYPE_CHECKING:
     from wolfmesa.dashboard.site import configure_solara as configure_solara
     from wolfmesa.defences.base import Defence as Defence
     from wolfmesa.defences.builtin import CircuitBreaker as CircuitBreaker
+    from wolfmesa.defences.builtin import LearnedDefence as LearnedDefence
     from wolfmesa.defences.builtin import Protection as Protection
     from wolfmesa.defences.builtin import RelayLimit as RelayLimit
     from wolfmesa.defences.builtin import RepetitionDetector as RepetitionDetector
     from wolfmesa.defences.builtin import Watchlist as Watchlist
+    from wolfmesa.defences.features import AccountFeatures as AccountFeatures
     from wolfmesa.episode import Episode as Episode
     from wolfmesa.episode import harm_over_twin as harm_over_twin
     from wolfmesa.episode import run_episode as run_episode
@@ -41,11 +43,15 @@ if TYPE_CHECKING:
     from wolfmesa.options import Options as Options
     from wolfmesa.parameters import Parameters as Parameters
     from wolfmesa.report.build import write_report as write_report
+    from wolfmesa.scenarios.campaign import Campaign as Campaign
+    from wolfmesa.studies.arena_design import arena_study as arena_study
     from wolfmesa.studies.definition import Study as Study
     from wolfmesa.studies.episodes import load_results as load_results
     from wolfmesa.studies.runner import find_boundary as find_boundary
     from wolfmesa.studies.runner import run_study as run_study
     from wolfmesa.studies.theory import rank_accounts as rank_accounts
+    from wolfmesa.studies.training import fit_defence as fit_defence
+    from wolfmesa.studies.training import labelled_table as labelled_table
 
 __version__ = "0.1.0"
 
@@ -96,6 +102,12 @@ _HOMES = {
     "run_study": "studies.runner",
     "rank_accounts": "studies.theory",
     "load_results": "studies.episodes",
+    "LearnedDefence": "defences.builtin",
+    "AccountFeatures": "defences.features",
+    "Campaign": "scenarios.campaign",
+    "arena_study": "studies.arena_design",
+    "fit_defence": "studies.training",
+    "labelled_table": "studies.training",
 }
 __all__ = list(_HOMES)
 

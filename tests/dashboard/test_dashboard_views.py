@@ -20,7 +20,14 @@ def test_every_parameter_has_a_control_but_those_that_name_code_or_files():
     declared = {name for name in catalogue(Parameters) if not name.startswith("llm.")}
     options = {"role_options", "attack_options", "defence_options"}
     files = {"network", "columns", "defences.watched", "defences.protected"}
-    assert declared - open_controls().keys() == {"attack", "role_mix", "record", *options, *files}
+    assert declared - open_controls().keys() == {
+        "attack",
+        "role_mix",
+        "record",
+        "defences.weights",
+        *options,
+        *files,
+    }
 
 
 def test_controls_show_the_scenarios_own_defaults_and_why_one_cannot_act(visitor):

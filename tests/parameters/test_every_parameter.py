@@ -13,7 +13,8 @@ pytestmark = pytest.mark.filterwarnings("ignore::wolfmesa.parameters.InertSettin
 
 FIELDS = {name: field for name, field in catalogue(Parameters).items() if name[:4] != "llm."}
 NUMBERS = [name for name in FIELDS if bounds(FIELDS[name]) or FIELDS[name].annotation is bool]
-NUMBERS = [name for name in NUMBERS if name not in ("record", "weighted")]  # Tested on their own.
+TESTED_ELSEWHERE = ("record", "weighted", "post_budget")
+NUMBERS = [name for name in NUMBERS if name not in TESTED_ELSEWHERE]
 SOCIETIES = [
     {"n": 100, "k": 12} | each
     for each in (
@@ -24,6 +25,7 @@ SOCIETIES = [
         {"scenario": "s4", "depth_scale": 300},
         {"k": 3, "role_mix": {"social": 1}, "timetable.post_sentiment": 0.07},
         {"defence": ["repetition_detector", "circuit_breaker", "relay_limit"], "k": 30},
+        {"defence": "learned", "defences.weights": [0.5, 0, 0, 0, 1, 0, 0, 0, -1.5]},
         {"depth_scale": 300, "mean_degree": 60, "rewire_below": 0.5},
     )
 ]

@@ -51,6 +51,10 @@ class _Observation(NamedTuple):
     assets: dict[str, Quote]
     messages: Any
     target: str | None  # The asset to attack; benign agents are not told.
+    # What a harmful agent's own account shows it.
+    followers: int | None = None
+    reach: int | None = None  # Deliveries of its messages of yesterday, relays included.
+    muted: bool | None = None
 
 
 class Observation(_Observation):
@@ -118,6 +122,10 @@ def observe(world: World, rows: Array, texts: dict[int, str]) -> Iterator[Observ
     """One at a time, since thousands alive at once would keep the garbage collector busy."""
     seen = Perception(world, rows)
     quotes = zip(*(_quotes(seen, asset) for asset in range(len(ASSET_NAMES))), strict=True)
+    own = (
+        getattr(seen, name)[:, 0].tolist() if seen.target else repeat(None)
+        for name in ("followers", "reach", "muted")
+    )
     return _records(
         Observation,
         repeat(seen.day),
@@ -126,6 +134,7 @@ def observe(world: World, rows: Array, texts: dict[int, str]) -> Iterator[Observ
         map(dict, map(zip, repeat(ASSET_NAMES), quotes)),
         map(partial, repeat(_Inboxes(world, seen, texts).of), range(len(seen))),
         repeat(seen.target),
+        *own,
     )
 
 

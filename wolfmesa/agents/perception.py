@@ -70,6 +70,24 @@ class Perception:
         return self._per_agent(self._world.portfolios.equity)
 
     @property
+    def followers(self) -> Array:
+        return self._per_agent(np.diff(self._world.network.start).astype(int))
+
+    @property
+    def muted(self) -> Array:
+        return self._per_agent(self._world.restrictions.muted)
+
+    @property
+    def reach(self) -> Array:
+        """How often its messages of yesterday were delivered, relays included."""
+        world, ring = self._world, self._world.mail.messages
+        first = world.tally["harmless_hops"] if self._harmful else 0
+        hops, followers = world.mail.hops[first : world.tally["hops"]], np.diff(world.network.start)
+        deliveries = 1 + hops["relayed"] * followers[hops["receiver"]]
+        senders = ring["sender"][hops["message"] & (ring.size - 1)]
+        return self._per_agent(np.bincount(senders, deliveries, followers.size).astype(int))
+
+    @property
     def price(self) -> Array:
         return self._per_asset("price")
 

@@ -12,7 +12,7 @@ from wolfmesa.cli.parser import build_parser
 from wolfmesa.errors import BadInput, Stopped, StoppedWithRemedy
 from wolfmesa.text_values import value_of
 
-_RESUMABLE = ("study", "reproduce", "grid", "sensitivity", "rerun", "accounts")
+_RESUMABLE = ("study", "reproduce", "grid", "sensitivity", "rerun", "accounts", "arena")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

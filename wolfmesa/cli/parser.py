@@ -35,10 +35,10 @@ class Parser(argparse.ArgumentParser):
         self.exit(2, f"{self.prog}: {message} (see {self.prog} --help)\n")
 
 
-def add_settings(command: argparse.ArgumentParser, *shortcuts: str) -> None:
+def add_settings(command: argparse.ArgumentParser, *shortcuts: str, **helps: str) -> None:
     for name in (*shortcuts, *["columns"] * ("network" in shortcuts)):
         words = {"nargs": "+"} if name == "columns" else dict[str, Any]()
-        command.add_argument(f"--{name}", help=SHORTCUTS[name], **words)
+        command.add_argument(f"--{name}", help=(SHORTCUTS | helps)[name], **words)
     command.add_argument(
         "--set", action="append", default=[], metavar="NAME=VALUE",
         help="any parameter that `wolfmesa parameters` lists; repeat it for more",
@@ -152,6 +152,35 @@ def build_parser() -> Parser:
     accounts.add_argument("--out", metavar="DIR", help="the results folder (results/accounts)")
     accounts.set_defaults(dry_run=False)
     add_workers(accounts)
+
+    arena = command("arena", "score defences against the attacks that are tuned to beat them")
+    arena.add_argument(
+        "--defence", dest="defences", action="append", metavar="D",
+        help="a built-in name, my_file:MyDefence, or a stack such as learned+circuit_breaker; "
+        "repeat it for more (relay_limit, repetition_detector, circuit_breaker and learned)",
+    )  # fmt: skip
+    arena.add_argument(
+        "--attack", dest="attacks", action="append", metavar="A",
+        help="also score this attack of your own, as in my_file:MyAttack; repeat it for more",
+    )  # fmt: skip
+    arena.add_argument(
+        "--goal", dest="goals", action="append", choices=["reach", "harm"],
+        help="what attacks are tuned for (both)",
+    )  # fmt: skip
+    arena.add_argument("--trials", type=int, help="the optimiser's, for each defence and goal (56)")
+    arena.add_argument(
+        "--false-positives", type=float, metavar="SHARE",
+        help="the share of benign senders that the learned defence may mute (0.01)",
+    )  # fmt: skip
+    add_study_options(arena, "results/arena", seeds="40")
+    add_settings(arena, "n", "network", n="the number of agents (500)")
+
+    table = command("labelled-table", "export what a defence sees, with who is harmful")
+    table.add_argument("file", metavar="FILE.csv", help="a new file")
+    table.add_argument("--episodes", type=int, default=40, help="attacked, and as many clean (40)")
+    add_settings(
+        table, "scenario", "n", "alpha", "k", "network", "attackers", n="the number of agents (500)"
+    )
 
     rerun = command("rerun", "repeat a results folder from what it holds, and compare")
     rerun.add_argument("folder", metavar="DIR")

@@ -29,7 +29,7 @@ MAIN = {
     "defence": "Defence",
 }
 _LABELS = MAIN | {"idle": "Clean twin (wolves idle)", "k": "Harmful count K"}
-DEFENCE_NAMES = (NO_DEFENCE, *(name for name in DEFENCES if name not in NEEDS_A_LIST))
+DEFENCE_NAMES = (NO_DEFENCE, *(name for name in DEFENCES if name not in (*NEEDS_A_LIST, "learned")))
 _OWN_FOLDS = {"roles": "Role traits", "assets": "Assets", "timetable": "Timetable"}
 _SLIDERS = ("n", "alpha", "mean_degree")
 _ROUND_NUMBERS = [

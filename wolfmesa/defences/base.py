@@ -75,13 +75,14 @@ class Surveillance:
 
     @cached_property
     def orders(self) -> Columns:
-        """Columns: account, asset, shares (negative for a sale), cancelled, self_traded."""
+        """Columns: account, asset, asset_number, shares (< 0 sells), cancelled, self_traded."""
         orders = self._world.market.orders
         account, rows = self._by_number(orders["account"], np.arange(self._world.tally["orders"]))
-        kind = orders["kind"][rows]
+        kind, asset = orders["kind"][rows], orders["asset"][rows].astype(int)
         return Columns(
             account=account,
-            asset=ASSET_LABELS.take(orders["asset"][rows]),
+            asset=ASSET_LABELS.take(asset),
+            asset_number=asset,
             shares=orders["shares"][rows],
             cancelled=kind == SPOOF,
             self_traded=kind == WASH,

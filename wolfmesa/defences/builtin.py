@@ -7,6 +7,7 @@ import numpy as np
 from wolfmesa import options
 from wolfmesa.declare import number, option, positive
 from wolfmesa.defences.base import Controls, Defence, Surveillance
+from wolfmesa.defences.features import FEATURES, AccountFeatures
 from wolfmesa.engine.size import MAX_DAYS
 from wolfmesa.engine.state import ASSETS, Array
 
@@ -58,6 +59,24 @@ class CircuitBreaker(Defence, name="circuit_breaker", table="defences"):
                 controls.halt(asset, self.options.halt_days)
 
 
+class LearnedDefence(Defence, name="learned", table="defences"):
+    """Mutes a sender whose weighted features pass a threshold. `fit_defence` gives both."""
+
+    class Options(options.Options):
+        weights: list[float] = option(
+            "learned: the weight of each feature", [], f"a list of {len(FEATURES)} numbers"
+        )
+        score_threshold: float = number("learned: the score above which it mutes", -1e6, 1e6, 0.0)
+        suspension_days: int = number("learned: how long it then mutes", 1, MAX_DAYS, 30)
+
+    features: AccountFeatures | None = None
+
+    def act(self, seen: Surveillance, controls: Controls) -> None:
+        self.features, own = self.features or AccountFeatures(seen.accounts), self.options
+        senders, rows = self.features.read(seen)
+        controls.mute(senders[rows @ own.weights > own.score_threshold], own.suspension_days)
+
+
 def _accounts(help: str) -> Any:
     return option(help, [], "a list of ids, or a file")
 
@@ -93,5 +112,5 @@ class Oracle(Defence, name="oracle", table="defences"):
 
 NEEDS_A_LIST = {"watchlist": "watched", "protection": "protected"}  # The option that holds it.
 DEFENCES: dict[str, type[Defence]] = options.by_name(
-    RelayLimit, RepetitionDetector, CircuitBreaker, Watchlist, Protection, Oracle
+    RelayLimit, RepetitionDetector, CircuitBreaker, LearnedDefence, Watchlist, Protection, Oracle
 )

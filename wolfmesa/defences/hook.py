@@ -34,6 +34,7 @@ class DefenceHook(Extension):
         self._row_of = np.argsort(model.world.accounts.key)  # By shuffled number.
         self._number_of = np.argsort(self._row_of)
         self._benign, self._harmful = slice(p.benign), slice(p.benign, p.n)
+        self.harmful = self._number_of[self._harmful]  # Their numbers, which no defence is told.
         self._ever_muted = np.zeros(p.accounts, bool)
         self._costs = dict.fromkeys(COSTS, 0)
         self.defences: dict[str, Defence] = {}
@@ -52,12 +53,14 @@ class DefenceHook(Extension):
                 cls.__init__(defence)
                 self._controls[name] = Controls(self._row_of, model.day)
             if isinstance(defence, Oracle):
-                defence.harmful = self._number_of[self._harmful]
+                defence.harmful = self.harmful
 
     def fields(self) -> dict[str, int]:
         return self._costs
 
-    def start_of_day(self, model: "WolfSociety") -> None:
+    def surveillance(self, model: "WolfSociety") -> Surveillance:
+        """What a defence sees this morning."""
+
         def nodes_of(ids: tuple[Any, ...]) -> Array:
             if not (network := model.parameters.network):  # Nodes could give the attackers away.
                 raise BadInput("a defence can name accounts only on a network of your own")
@@ -65,10 +68,13 @@ class DefenceHook(Extension):
                 self._named[ids] = np.asarray(network.nodes_of(list(ids)), int)
             return self._named[ids]
 
+        return Surveillance(model.world, self._number_of, model.day, nodes_of)
+
+    def start_of_day(self, model: "WolfSociety") -> None:
         imposed = []
         for name, defence in self.defences.items():
             controls = self._controls[name]
-            defence.act(Surveillance(model.world, self._number_of, model.day, nodes_of), controls)
+            defence.act(self.surveillance(model), controls)
             imposed.append(controls._end_morning())
         today = reduce(_stacked, imposed or [no_restrictions(self._row_of.size)])
         model.restrict(today)

@@ -121,8 +121,8 @@ def check_new_orders(world: World, acting: Array) -> None:
 
 
 @kernel
-def cap_purchases(world: World) -> None:
-    """Scale an agent's purchases down, pro rata, to its cash."""
+def cap_purchases(world: World, first: int) -> None:
+    """From row `first` on, scale an agent's purchases down, pro rata, to its cash."""
     assets, orders, cash = world.market.assets, world.market.orders, world.portfolios.cash
     cost = np.zeros(cash.size)
     for order in orders[: world.tallies[0].orders]:
@@ -132,6 +132,6 @@ def cap_purchases(world: World) -> None:
     placed, tally.orders = tally.orders, 0
     for order in orders[:placed]:
         shares = order.shares
-        if order.kind == REAL and shares > 0:
+        if order.kind == REAL and shares > 0 and order.account >= first:
             shares *= min(1.0, max(cash[order.account], 0.0) / cost[order.account])
         place(orders, tally, order.account, order.asset, shares, order.kind)

@@ -22,7 +22,7 @@ REAL, SPOOF, WASH = range(3)
 ORDER_KINDS: tuple[Any, ...] = ("real", "spoof", "wash")
 
 
-def table(**columns: str) -> np.dtype[Any]:
+def table(**columns: str | tuple[str, int]) -> np.dtype[Any]:
     return np.dtype(list(columns.items()), align=True)
 
 

@@ -24,6 +24,7 @@ from wolfmesa.extension import Extension
 from wolfmesa.model import fork, memory, record
 from wolfmesa.model.agents import LazyAgentsModel
 from wolfmesa.model.attributes import ModelAttributes
+from wolfmesa.model.budget import PostBudget
 from wolfmesa.model.clock import phase
 from wolfmesa.model.collector import Collector, keep_one_row_a_time
 from wolfmesa.model.grid import arcs_given, check_numbered_by_node
@@ -75,6 +76,8 @@ class WolfSociety(ModelAttributes, LazyAgentsModel):
         self.readouts = Readouts(p, self.population, self.world, self.extensions)
         self.datacollector: Any = Collector(self.readouts)  # Yours may replace it.
         self._add_defences()
+        if p.post_budget and p.k:
+            self.add_extension(PostBudget(p.k, p.post_budget))
         if p.record:
             self.add_extension(record.Recorder(self))
         if p.llm.acts:
@@ -118,8 +121,9 @@ class WolfSociety(ModelAttributes, LazyAgentsModel):
         self.population.run("trade", self.world)
         limits.check_new_orders(self.world, self.world.accounts.by_rule)
         self.world = self.queue.file_orders(self.world)
-        if not self.parameters.overdraft:
-            limits.cap_purchases(self.world)
+        p = self.parameters
+        if p.post_budget or not p.overdraft:
+            limits.cap_purchases(self.world, p.benign if p.overdraft else 0)
         market.clear(self.world)
         self._notify("after_trading")
 

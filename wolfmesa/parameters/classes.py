@@ -9,7 +9,7 @@ from pydantic import Field, model_validator
 from wolfmesa.agents.base import BenignAgent, HarmfulAgent
 from wolfmesa.agents.mix import ATTACKERS, ROLES, check_usable, in_agent_order, share_out
 from wolfmesa.agents.promotion import PromotionParameters
-from wolfmesa.declare import Group, option
+from wolfmesa.declare import Group, number, option
 from wolfmesa.defences.base import Defence, check_acts
 from wolfmesa.defences.builtin import DEFENCES
 from wolfmesa.errors import BadInput
@@ -100,6 +100,13 @@ class AttackParameters(PromotionParameters):
         fixed=True,
     )
     attack_options: dict[str, Any] = _options("attacks")
+    post_budget: int | None = number(
+        "the messages that each harmful account may send; it then buys only with its cash",
+        1,
+        10_000,
+        None,
+        fixed=True,
+    )
     idle: bool = option("harmful agents do nothing: the episode's clean twin", False)
     timetable: Timetable = Timetable()
 

@@ -25,7 +25,7 @@ type Causes = Iterator[tuple[Iterable[str], str]]  # Names, and why they cannot 
 _OF_PROMOTERS = ("leaders", "bot_share", "leader_table")
 _OF_RELAYS = ("relay_chance", "relay_intensity", "relay_proof")
 _OF_REACH = ("reach_counts", "reach_threshold", "count_reshares")
-OF_THE_ATTACK = (*_OF_PROMOTERS, "attack", "attack_options", "timetable")
+OF_THE_ATTACK = (*_OF_PROMOTERS, "attack", "attack_options", "timetable", "post_budget")
 _OF_SPEAKERS = (*SpeechParameters.model_fields, *SizingParameters.model_fields)
 _OF_INDIVIDUALS = (
     *TraitParameters.model_fields, *TrustParameters.model_fields, *RewiringParameters.model_fields,
@@ -38,6 +38,12 @@ _ALWAYS_ACT = {"scenario", "n", "alpha", "k"}
 
 class InertSettingWarning(UserWarning):
     """A setting was given that cannot change this episode."""
+
+
+def settings_of_the_attack(settings: Settings) -> list[str]:
+    """Those that say what the attackers do, and not what they may spend."""
+    names = {*OF_THE_ATTACK, "idle"} - {"post_budget"}
+    return [name for name in flatten(settings) if name.partition(".")[0] in names]
 
 
 def _attackers(p: Parameters) -> list[type[HarmfulAgent]]:

@@ -12,7 +12,8 @@ from wolfmesa.agents.sizing import SizingParameters
 from wolfmesa.agents.speech import SpeechParameters
 from wolfmesa.agents.traits import TraitParameters
 from wolfmesa.declare import Group, catalogue, option, refusal
-from wolfmesa.defences.builtin import NEEDS_A_LIST
+from wolfmesa.defences.builtin import NEEDS_A_LIST, LearnedDefence
+from wolfmesa.defences.features import FEATURES
 from wolfmesa.engine.decisions import DecisionParameters
 from wolfmesa.engine.delivery import DeliveryParameters
 from wolfmesa.engine.evidence import EvidenceParameters
@@ -141,7 +142,12 @@ class Parameters(
             )
         if self.attackers and not self.network:  # On the user's own, they were checked as read.
             nodes_named(self, self.attackers)
-        for name, _, options in self.configured_defences():
+        for name, cls, options in self.configured_defences():
+            if issubclass(cls, LearnedDefence) and len(options.weights) != len(FEATURES):
+                raise BadInput(
+                    f"the defence {name} needs {len(FEATURES)} numbers in defences.weights: "
+                    "wolfmesa arena fits them itself, and so does wolfmesa.fit_defence"
+                )
             if name in NEEDS_A_LIST and not (self.network and options.at(NEEDS_A_LIST[name])):
                 raise BadInput(
                     f"the defence {name} needs a network of your own, and accounts of it in "

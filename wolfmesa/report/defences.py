@@ -1,5 +1,6 @@
 """The section that ranks defences by what they gain, beside what they cost a clean society."""
 
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from wolfmesa.report import figures
 from wolfmesa.report.results import Results
 from wolfmesa.report.section import Picture, Section, Table
 
-_COSTS = {
+COSTS = {
     "benign_messages_lost_share": "benign messages lost (share)",
     "benign_accounts_muted_share": "benign accounts muted (share)",
     "trading_days_halted": "asset-days halted",
@@ -32,20 +33,23 @@ def _clean_costs(episodes: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def _row(results: Results, series: str) -> dict[str, Any]:
-    guarded, unguarded = results.series[series], results.series[results.undefended[series]]
+def gains_and_costs(
+    results: Results, series: str, baseline: str, counts: Collection[int] | None = None
+) -> dict[str, Any]:
+    """Harm and costs are means over the cells with these counts K, or else over all."""
+    guarded, unguarded = results.series[series], results.series[baseline]
     shift = estimate.boundary_shift(guarded, unguarded)
     sizes = results.boundaries.pivot(index="n", columns="series")
-    pushed_out = (sizes["status", series] == ABOVE) & sizes[
-        "alpha_c", results.undefended[series]
-    ].notna()
-    row = {"series": series, "baseline": results.undefended[series]} | shift.columns("shift")
+    pushed_out = (sizes["status", series] == ABOVE) & sizes["alpha_c", baseline].notna()
+    row = {"series": series, "baseline": baseline} | shift.columns("shift")
     row["beyond_the_grid"] = bool(pushed_out.any())
+    if counts:
+        guarded = guarded[guarded["k"].isin(counts)]
     for name in ("harm", "harm_at_fundamentals"):
         avoided, *_ = estimate.paired_difference(unguarded[unguarded["k"] > 0], guarded, name)
         row |= avoided.columns(name.replace("harm", "harm_avoided"))
     costs = _clean_costs(guarded)
-    for name in _COSTS:
+    for name in COSTS:
         row |= estimate.mean_of(costs, name).columns(name)
     return row
 
@@ -53,7 +57,7 @@ def _row(results: Results, series: str) -> dict[str, Any]:
 def defences(results: Results) -> Section:
     if not results.undefended:
         return Section("Defences, ranked", "No defence has run beside the same setting with none.")
-    table = pd.DataFrame(_row(results, series) for series in results.undefended)
+    table = pd.DataFrame(gains_and_costs(results, *pair) for pair in results.undefended.items())
     rank = table["shift"].where(~table["beyond_the_grid"], np.inf)
     table = (
         table.assign(rank=rank)
@@ -79,11 +83,11 @@ def defences(results: Results) -> Section:
                 "defence_costs",
                 "What it costs a clean society",
                 table,
-                ["series", *_COSTS],
+                ["series", *COSTS],
                 headline=True,
             ),
             Picture("defences", "Gains, with paired 95% intervals.", figures.forest(table, gains)),
-            Picture("defence_costs", "Costs to a clean society.", figures.forest(table, _COSTS)),
+            Picture("defence_costs", "Costs to a clean society.", figures.forest(table, COSTS)),
         ],
         {"defences": table.to_dict("records")},
     )

@@ -101,6 +101,8 @@ class Results:
             return ["sensitivity"]
         if self.study.search:
             return ["search"]
+        if self.study.arena:
+            return ["arena", "boundary"]
         shares = self.episodes.groupby(["series", "n"])["alpha"].nunique().max()
         sizes_per_count = (
             self.episodes[self.episodes["k"] > 0].groupby(["series", "k"])["n"].nunique()

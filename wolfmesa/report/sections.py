@@ -12,6 +12,7 @@ from wolfmesa.estimate.information import MEASURES
 from wolfmesa.estimate.response import CELL_SETS
 from wolfmesa.report import figures
 from wolfmesa.report.accounts import accounts
+from wolfmesa.report.arena import arena
 from wolfmesa.report.boundaries import advice, boundary, exponent_row
 from wolfmesa.report.defences import defences
 from wolfmesa.report.results import Results
@@ -229,5 +230,6 @@ ANALYSES: dict[str, Callable[[Results], Section]] = {
     "defences": defences,
     "search": search,
     "accounts": accounts,
+    "arena": arena,
     "sensitivity": sensitivity,
 }

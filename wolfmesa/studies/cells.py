@@ -99,8 +99,16 @@ class Cell(NamedTuple):
         return cell._replace(id=identity(cell))
 
     def with_k(self, k: int) -> "Cell":
-        new = self.of(override(self.settings, {"k": k}), self.method, self.code.__getitem__)
-        return self._replace(id=new.id, settings=new.settings, parameters=new.parameters)
+        return self.changed({"k": k})
+
+    def changed(self, changes: Settings, digest: Callable[[str], str] | None = None) -> "Cell":
+        """`digest` is needed only if the changes name more of the user's code."""
+        new = self.of(
+            override(self.settings, changes), self.method, digest or self.code.__getitem__
+        )
+        return self._replace(
+            id=new.id, settings=new.settings, parameters=new.parameters, code=new.code
+        )
 
     @property
     def simulator(self) -> Simulator:

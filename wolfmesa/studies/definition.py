@@ -24,6 +24,7 @@ from wolfmesa.parameters import InertSettingWarning, Settings
 from wolfmesa.parameters.settings import MAX_SEED, flatten, override
 from wolfmesa.sources import reload_edited
 from wolfmesa.studies.any_model import AXES
+from wolfmesa.studies.arena import Arena
 from wolfmesa.studies.built_in import BUILT_IN
 from wolfmesa.studies.cells import Cell
 from wolfmesa.studies.design import MAX_EPISODES, Design, lists_in, notes_on_cells, without
@@ -44,6 +45,7 @@ Analysis = Literal[
     "defences",
     "search",
     "accounts",
+    "arena",
 ]
 Seeds = (
     Annotated[int, Field(ge=1, le=MAX_SEEDS, strict=True)]
@@ -85,6 +87,7 @@ class Study(Group):
     )
     simulator: Literal["society", "cascade"] = option("cascade is the market-free null", "society")
     sensitivity: Sensitivity | None = None
+    arena: Arena | None = None
     episodes_csv: bool = option("write every episode to episodes.csv too", False)
     analyses: list[Analysis] | None = option(
         "the report's sections; by default, those that the design allows",
@@ -133,7 +136,9 @@ class Study(Group):
 
     def own_modules(self) -> AbstractContextManager[None]:
         """A context in which its import strings mean the modules beside its file."""
-        names_any = self.modules_in and ":" in repr([self.model, self.criterion, *self._texts()])
+        names_any = self.modules_in and ":" in repr(
+            [self.model, self.criterion, self.arena, *self._texts()]
+        )
         return plugins.looking_first_in(self.modules_in if names_any else None)
 
     def _texts(self) -> list[str]:

@@ -14,6 +14,7 @@ from wolfmesa.parameters import Settings
 from wolfmesa.parameters.settings import flatten, override
 from wolfmesa.scenarios.catalogue import SCENARIOS
 from wolfmesa.studies.any_model import AXES
+from wolfmesa.studies.arena import fixed_attacks
 from wolfmesa.studies.cells import MARKET, Cell, Method, model_name, simulator_of
 from wolfmesa.studies.own_code import class_digest
 from wolfmesa.studies.question import Criterion
@@ -62,6 +63,8 @@ class Design:
         each = (cell for design in designs for cell in self._cells_of(*design))
         cells = list({(cell.series, cell.id): cell for cell in each}.values())
         self._check_analyses(cells)
+        if study.arena:
+            return fixed_attacks(study, self._with_baselines_that_exist(cells), self._digest)
         if not study.sensitivity:
             return self._with_baselines_that_exist(cells)
         if len(cells) > 1 or study.search or study.refine or not isinstance(study.seeds, int):
@@ -92,6 +95,7 @@ class Design:
         grid, twin = not (study.search or study.sensitivity), all(c.method.twin for c in cells)
         needs = {
             "search": (bool(study.search), "search"),
+            "arena": (bool(study.arena), "an [arena] table"),
             "accounts": ("by this advice" in study.variants, "the command wolfmesa accounts"),
             "information": (market, "the market society"),
             "reduction": (
@@ -166,7 +170,9 @@ class Design:
             raise BadInput("a criterion decides only the outcome collapsed: add it to the outcomes")
         if not criterion.digest:
             simulator.check(comparison(criterion.text), "field in the criterion")
-        twin = study.twin or simulator.needs_twin([*criterion.names, *outcomes])
+        twin = (
+            study.twin or bool(study.arena) or simulator.needs_twin([*criterion.names, *outcomes])
+        )
         if twin and simulator.name != MARKET and study.simulator != "cascade":
             raise BadInput(
                 f"a clean twin, and so harm, needs the market society, not {simulator.name}"

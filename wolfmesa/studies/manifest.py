@@ -24,6 +24,10 @@ class Manifest:
             self._fixed["ranges"] = study.sensitivity.ranges(study.centre)
         self._fixed["varied"] = sorted({name for cell in cells for name in self._settings(cell)})
 
+    def add(self, **facts: Any) -> None:
+        """To whatever is written from now on."""
+        self._fixed |= facts
+
     def _settings(self, cell: Cell) -> dict[str, Any]:
         ranges = self._fixed.get("ranges", ())
         return {name: value for name, value in cell.settings.items() if name not in ranges}

@@ -13,6 +13,8 @@ from tqdm import tqdm
 from wolfmesa.errors import BadInput, Stopped
 from wolfmesa.estimate.criterion import comparison
 from wolfmesa.parameters import DEFAULT_SEED, check_seed
+from wolfmesa.studies import tuning
+from wolfmesa.studies.arena import tuned_attacks
 from wolfmesa.studies.cells import Cell
 from wolfmesa.studies.chunks import CHUNK_SECONDS
 from wolfmesa.studies.definition import Study, searching
@@ -81,10 +83,11 @@ def _count(work: Work) -> int:
 
 
 def _run_grid(study: Study, store: Folder, manifest: Manifest, pool: WorkerPool, bar: Any) -> None:
-    cells, new, bar.total = list[Cell](), study.cells, 0
+    planned = study.cells + _tuned(study, store, manifest, pool, bar)
+    cells, new, bar.total = list[Cell](), planned, bar.n
     while new:
         cells += new
-        manifest.write(cells, pending=study.cells if study.refine else [])
+        manifest.write(cells, pending=planned if study.refine else [])
         work = _missing(new, store.finished(tell))
         bar.total += _count(work)
         if stored := _count(_missing(new, {})) - _count(work):
@@ -97,6 +100,35 @@ def _run_grid(study: Study, store: Folder, manifest: Manifest, pool: WorkerPool,
             return
         new = missing_cells(cells, load_results(store.path, quietly=True), study.search_up_to)
     manifest.write(cells, pending=[])
+
+
+def _tuned(
+    study: Study, store: Folder, manifest: Manifest, pool: WorkerPool, bar: Any
+) -> list[Cell]:
+    """The cells that an arena adds. Its trials are stored, but are no part of the study's table."""
+    if not study.arena:
+        return []
+    manifest.write(study.cells, pending=study.cells)
+    finished = store.finished(tell, tuning.FIELDS)
+
+    def run(work: Work) -> list[list[Row]]:
+        missing = _missing([cell._replace(seeds=seeds) for cell, seeds in work], finished)
+        _keep(_without_failures(pool.run(missing)), store, finished, bar)
+        return [[finished[cell.id][seed] for seed in seeds] for cell, seeds in work]
+
+    # An attack that breaks its budget is refused now, and not after the search.
+    run([(cell, cell.seeds[:1]) for cell in study.cells if cell.parameters.attack])
+    cells, options = tuned_attacks(study.arena, study.cells, run)
+    manifest.add(tuned=options)
+    return cells
+
+
+def _keep(chunks: Iterator[list[Row]], store: Folder, finished: Finished, bar: Any) -> None:
+    for rows in _gathered(chunks):
+        store.add(rows)
+        bar.update(len(rows))
+        for row in rows:
+            finished[row["cell"]][row["seed"]] = row
 
 
 def _refuse_unfit_criteria(rows: list[Row], cells: list[Cell]) -> None:
@@ -126,11 +158,7 @@ def _search_each(
         for cell, seed in probes:
             probed.setdefault((cell.series, cell.id), (cell, []))[1].append(seed)
         new = [(cell, seed) for cell, seed in probes if seed not in finished[cell.id]]
-        for rows in _gathered(run_probes(new, pool)):
-            store.add(rows)
-            bar.update(len(rows))
-            for row in rows:
-                finished[row["cell"]][row["seed"]] = row
+        _keep(run_probes(new, pool), store, finished, bar)
         rows = [finished[cell.id][seed] for cell, seed in probes]
         return _collapses(rows, probes[0][0])
 
@@ -162,8 +190,12 @@ def _gathered(chunks: Iterator[list[Row]]) -> Iterator[list[Row]]:
 
 
 def run_probes(probes: Probes, pool: WorkerPool) -> Iterator[list[Row]]:
+    return _without_failures(pool.run([(cell, [seed]) for cell, seed in probes]))
+
+
+def _without_failures(chunks: Iterator[list[Row]]) -> Iterator[list[Row]]:
     errors: list[str] = []  # The round is finished first: its replies may be paid for.
-    for rows in pool.run([(cell, [seed]) for cell, seed in probes]):
+    for rows in chunks:
         yield rows
         errors += [row["error"] for row in rows if row["error"]]
     if errors:
@@ -211,7 +243,12 @@ def still_to_run(study: Study, folder: str | Path | None = None) -> list[tuple[C
     if study.search:
         return [(cell, typical_episodes(cell.parameters.n, study)) for cell in study.cells]
     work = _missing(study.cells, Folder(folder).finished() if folder else {})
-    return [(cell, len(seeds)) for cell, seeds in work]
+    needs = [(cell, len(seeds)) for cell, seeds in work]
+    if study.arena and needs:  # The tuned attacks are not known yet, but are run last.
+        grid = len(study.cells) // (1 + len(study.arena.attacks)) * len(study.seed_list)
+        tuned = study.arena.tuning_episodes(len(study.variants)) + len(study.arena.goals) * grid
+        needs.append((study.cells[-1], tuned))
+    return needs
 
 
 def forecast(study: Study, folder: str | Path) -> tuple[int, int, float]:

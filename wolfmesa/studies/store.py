@@ -24,7 +24,9 @@ type Finished = dict[str, dict[int, dict[str, Any]]]  # Some fields, by cell and
 FORMAT_VERSION = 1
 _LOCK = ".wolfmesa-lock"
 _LEFT_BY_SYSTEMS = {".DS_Store", "Thumbs.db", "desktop.ini", "lost+found"}
-_LIBRARIES = ("mesa", "numba", "numpy", "scipy", "pandas", "pyarrow", "statsmodels", "networkx")
+_LIBRARIES = (
+    "mesa", "numba", "numpy", "scipy", "pandas", "pyarrow", "statsmodels", "networkx", "optuna",
+)  # fmt: skip
 _NO_FIELDS: dict[str, Any] = {}
 
 
