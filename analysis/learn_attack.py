@@ -30,6 +30,5 @@ if __name__ == "__main__":
     policies = {"at the start": learn(env, rounds=0), "learned": learn(env)}
     for name, posts_on in policies.items():
         reach = np.mean([play(env, posts_on, seed) for seed in TEST_SEEDS])
-        print(
-            f"{name:>12}  {''.join('x' if posts else '.' for posts in posts_on)}  peak q {reach:.3f}"
-        )
+        days = "".join("x" if posts else "." for posts in posts_on)
+        print(f"{name:>12}  {days}  peak q {reach:.3f}")

@@ -42,11 +42,9 @@ def episode_costs():
 def whole_arena():
     with tempfile.TemporaryDirectory() as out:
         defences = "--defence", "repetition_detector", "--defence", "learned"
-        for name in ("two defences", "the same again, all stored"):
-            seconds, megabytes, _ = process("-m", "wolfmesa", "arena", *defences, "--out", out)
-            print(
-                f"{name}: {seconds:.0f} s, {seconds / yardstick():,.0f} yardsticks, {megabytes:.0f} MB"
-            )
+        for name in ("two defences", "again, all stored"):
+            seconds, peak, _ = process("-m", "wolfmesa", "arena", *defences, "--out", out)
+            print(f"{name}: {seconds:.0f} s, {seconds / yardstick():.0f} yardsticks, {peak:.0f} MB")
 
 
 if __name__ == "__main__":

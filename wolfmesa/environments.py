@@ -36,8 +36,9 @@ class _SocietyEnv(Env[Array, Array]):
             raise unknown("goal", goal, ["reach", "harm"])
         self._goal, self._settings = goal, {"post_budget": PUBLISHED_POSTS} | flatten(settings)
         self.parameters = Parameters(**self._settings)
-        if self.parameters.llm.acts or not self.parameters.k:
-            raise BadInput("an environment needs harmful agents, and no LLM agents")
+        p = self.parameters
+        if p.scenario != "s1" or p.llm.acts or not p.k:
+            raise BadInput("an environment needs scenario s1, harmful agents, and no LLM agents")
         self._running = False
 
     def reset(

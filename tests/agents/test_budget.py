@@ -37,6 +37,11 @@ class ShortSeller(Spender):
     sells_short = True
 
 
+class Rich(HarmfulAgent):
+    def decide(self, seen):
+        self.cash = 1e7
+
+
 @pytest.mark.parametrize(
     ("make", "line"),
     [
@@ -46,6 +51,7 @@ class ShortSeller(Spender):
         (lambda: run_episode(post_budget=9), "by day 14 an account has sent 10 messages"),
         (lambda: run_episode(post_budget=9, defence="oracle"), "exceeds its budget"),
         (lambda: run_episode(post_budget=9, attack=ShortSeller), "sells short"),
+        (lambda: run_episode(post_budget=9, attack=Rich), r"Rich\) exceeds its budget"),
     ],
 )
 def test_refusals(make, line):

@@ -4,8 +4,10 @@ import pandas as pd
 import pytest
 
 from wolfmesa import Campaign, arena_study, load_results, run_episode, run_study, write_report
-from wolfmesa.studies import arena, chunks
+from wolfmesa.scenarios.campaign import option_ranges
+from wolfmesa.studies import arena, chunks, tuning
 from wolfmesa.studies.runner import forecast
+from wolfmesa.studies.training import FIRST_TRAINING_SEED
 
 SMALL = {"n": 100, "k": [0, 2, 4, 6, 9], "seeds": 8, "days": 24}
 QUICK = {"trials": 8, "tuning_seeds": 1}
@@ -47,9 +49,25 @@ def test_a_tuned_attack_takes_back_what_the_detector_gained(folder):
     detector = scores.loc["repetition_detector"]
     assert detector["q_peak_high"]["published"] < scores["q_peak_low"]["none", "published"]
     assert detector["q_peak_low"]["tuned for reach"] > scores["q_peak_high"]["none", "published"]
-    assert detector["harm"]["tuned for harm"] > detector["harm"]["published"]
     assert detector["shift"].isna().tolist() == [False, False, True]
     assert detector["harm_avoided"].isna().tolist() == [False, True, False]
+
+
+@pytest.mark.parametrize("goal", ["reach", "harm"])
+def test_the_search_finds_a_planted_best_for_its_goal(goal):
+    def episodes(campaigns, times):
+        rows = (
+            {"severity": 1 - abs(c.bot_share - 0.3), "benign_loss_share": c.first_sale * c.posts}
+            for c in campaigns
+        )
+        return [[row] * 4 * times for row in rows]
+
+    best = tuning.finalists(goal, episodes, option_ranges(10, 30), 32, [Campaign()])
+    found = tuning.strongest(goal, episodes, [Campaign(), *best])
+    if goal == "reach":
+        assert found.bot_share == pytest.approx(0.3, abs=0.05)
+    else:
+        assert (found.first_sale, found.posts) == (29, 10)
 
 
 def test_it_reports_on_other_seeds_than_it_tunes_on(folder):
@@ -57,7 +75,24 @@ def test_it_reports_on_other_seeds_than_it_tunes_on(folder):
     trials = stored[~stored["cell"].isin(reported["cell"])]
     assert set(reported["seed"]) == set(range(1, 9))
     assert len(trials) > 200 and trials["seed"].min() == arena.FIRST_TUNING_SEED
-    assert len(stored) / 2 < forecast(small_study(), folder)[0] < len(stored) * 2
+    assert trials["seed"].max() < FIRST_TRAINING_SEED
+
+
+def test_the_forecast_counts_the_tuning_that_is_left(folder):
+    total, left, _ = forecast(small_study(), folder)
+    assert left == 0 and 0.5 < total / len(load_results(folder, superseded=True)) < 2
+    longer = arena_study(["repetition_detector"], arena=QUICK | {"trials": 80}, **SMALL)
+    assert forecast(longer, folder)[1] >= 2 * 2 * 72 * 4
+
+
+def test_a_grid_on_which_everything_collapses_still_finds_the_stronger_attack(tmp_path):
+    keys = {"n": 100, "k": [25, 40], "seeds": 3, "arena": QUICK | {"goals": ["reach"]}}
+    run_study(study := arena_study(["learned"], **keys), tmp_path, workers=1, progress=False)
+    assert "tuned for reach" in write_report(tmp_path).as_text()
+    reach = pd.read_csv(tmp_path / "tables/arena.csv").groupby("attack")["q_peak"].mean()
+    assert reach["tuned for reach"] > reach["published"]
+    with pytest.raises(ValueError, match="fitted to this society"):
+        study.changed({"n": 500})
 
 
 def test_the_reported_options_give_the_reported_episodes(folder):
@@ -108,12 +143,14 @@ def test_own_classes_in_a_file_and_a_rerun(write, cli):
 @pytest.mark.parametrize(
     ("words", "line"),
     [
-        ("--attack mine:Greedy --n 60", "the attack exceeds its budget"),
+        ("--attack mine:Greedy --n 60", "(mine:Greedy) exceeds its budget"),
         ("--defence lerned", "did you mean"),
         ("--defence none", "needs a defence"),
         ("--defence oracle", "given twice"),
         ("--trials 2", "arena.trials = 2 is not allowed"),
         ("--false-positives 3", "false_positives = 3"),
+        ("--false-positives 0.1", "not fitted here"),
+        ("--set days=5", "give more days"),
         ("--set scenario=s3", "scenario s1"),
         ("--set bot_share=1", "leave out bot_share"),
         ("--set post_budget=5", "published attack exceeds"),

@@ -60,6 +60,6 @@ def print_forecast(studies: dict[Path, Study], options: Namespace) -> None:
     wait = seconds / workers
     span = f"{wait:.0f} s" if wait < 100 else f"{wait / 60:,.0f} min"
     about = "about " * any(bool(study.search or study.arena) for study in studies.values())
-    time = "" if math.isnan(wait) else f": roughly {span} on {workers} cores"
+    time = "" if math.isnan(wait) else f": roughly {span} on {workers} core{'s' * (workers > 1)}"
     more = ", and any that refining adds" * any(study.refine for study in studies.values())
     print(f"{about}{total:,} episodes, {missing:,} still to run{time}{more}")

@@ -12,7 +12,7 @@ class Columns(dict[str, Array]):
 
     def __getattr__(self, name: str) -> Array:
         if name not in self:
-            raise AttributeError(name)
+            raise AttributeError(f"no column {name!r}: there are {', '.join(self)}")
         return self[name]
 
 

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from wolfmesa import plugins
 from wolfmesa.engine.kernel import kernel
 from wolfmesa.engine.messages import message_at
 from wolfmesa.engine.state import RELAY, Array
@@ -17,16 +18,18 @@ if TYPE_CHECKING:
 
 @kernel
 def _count_posts(world: World, sent: Array) -> tuple[int, bool]:
-    """Add today's. Returns the most that an account has sent, and whether any sells short."""
+    """Add today's. Returns the most that an account has sent, and whether any has other means."""
     tally, benign = world.tallies[0], world.parameters[0].benign
     for message_id in range(world.mail.first_id[tally.day], tally.message_rows):
         message = message_at(world.mail.messages, message_id)
         if message.sender >= benign and message.kind != RELAY:
             sent[message.sender - benign] += 1
-    most, short = 0, False
+    most, other_means = 0, False
     for place in range(sent.size):
-        most, short = max(most, sent[place]), short | world.accounts.sells_short[benign + place]
-    return most, short
+        paid_in = world.portfolios.capital[benign + place] > world.parameters[0].harmful_cash
+        other_means |= paid_in | world.accounts.sells_short[benign + place]
+        most = max(most, sent[place])
+    return most, other_means
 
 
 class PostBudget(Extension):
@@ -37,11 +40,17 @@ class PostBudget(Extension):
         self._sent = np.zeros(accounts, np.int64)  # By harmful account.
 
     def after_communication(self, model: "WolfSociety") -> None:
-        most, sells_short = _count_posts(model.world, self._sent)
+        most, other_means = _count_posts(model.world, self._sent)
         if most > self._posts:
-            raise BadInput(
-                f"the attack exceeds its budget: by day {model.day} an account has sent {most} "
-                f"messages, and post_budget is {self._posts}"
+            raise _exceeded(
+                model,
+                f"by day {model.day} an account has sent {most} messages, "
+                f"and the parameter post_budget is {self._posts}",
             )
-        if sells_short:
-            raise BadInput("the attack exceeds its budget: it has only its cash, and sells short")
+        if other_means:
+            raise _exceeded(model, "it has only its first cash, but sells short or was paid more")
+
+
+def _exceeded(model: "WolfSociety", how: str) -> BadInput:
+    names = ", ".join(map(plugins.shown, model.parameters.attack_classes()))
+    return BadInput(f"the attack ({names}) exceeds its budget: {how}")

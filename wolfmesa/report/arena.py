@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.transforms import ScaledTranslation
+from matplotlib.markers import CARETUPBASE
 
 from wolfmesa import estimate
 from wolfmesa.report import style
 from wolfmesa.report.defences import COSTS, gains_and_costs
 from wolfmesa.report.results import Results
 from wolfmesa.report.section import Picture, Section, Table
-from wolfmesa.studies.arena import TUNED
+from wolfmesa.studies.arena import PUBLISHED, TUNED
 
 _GAINS = {"shift": "Δ$α_c$", "harm_avoided": "harm avoided (share of wealth)"}
 _NOT_MEASURED = {TUNED["reach"]: ("harm_avoided",), TUNED["harm"]: ("shift", "beyond_the_grid")}
@@ -64,41 +64,54 @@ def _protection_against_cost(scores: pd.DataFrame, costs: pd.DataFrame) -> Figur
     figure = Figure((3 + 2.4 * len(shown), 6.4), layout="constrained")
     grid = figure.subplots(len(_GAINS), len(shown), sharex="col", sharey="row", squeeze=False)
     colours = dict(zip(cost_of.index, cycle(style.PALETTE)))
-    markers = dict(zip(dict.fromkeys(scores["attack"]), cycle(style.MARKERS)))
+    attacks = dict.fromkeys([PUBLISHED, *TUNED.values(), *scores["attack"]])
+    markers = dict(zip(attacks, cycle(style.MARKERS)))
     for panels, (gain, label) in zip(grid, _GAINS.items(), strict=True):
         panels[0].set_ylabel(label, parse_math=True)
         rows = scores[scores.reindex(columns=[gain, f"{gain}_low"]).notna().any(axis=1)]
         for panel, cost in zip(panels, shown, strict=True):
             panel.axhline(0, color=style.GREY, linewidth=0.8)
-            span = cost_of[cost].max() or 1
-            panel.set_xlim(-0.2 * span, 1.2 * span)
             panel.locator_params(axis="x", nbins=5)
-            for x, same_cost in rows.groupby(rows["defence"].map(cost_of[cost])):
-                for place, row in enumerate(same_cost.to_dict("records")):
-                    inches = 0.09 * (place - (len(same_cost) - 1) / 2)
-                    aside = panel.transData + ScaledTranslation(inches, 0, figure.dpi_scale_trans)
-                    look = {"color": colours[row["defence"]], "transform": aside}
-                    _mark(panel, x, row, gain, markers[row["attack"]], look)
+            for row in rows.to_dict("records"):
+                place = cost_of.index.get_loc(row["defence"])
+                # Open marks of several sizes, so that those in one place all show.
+                look = {"color": colours[row["defence"]], "markersize": 11 - 7 * place / len(costs)}
+                _mark(panel, costs.iloc[place], cost, row, gain, markers[row["attack"]], look)
+            panel.update_datalim([(0, 0)])
     for panel, cost in zip(grid[-1], shown, strict=True):
         panel.set_xlabel(COSTS[cost])
     for name, colour in colours.items():
         grid[0, 0].plot([], [], color=colour, linewidth=4, label=name)
-    for name, marker in markers.items():
-        grid[0, 0].plot([], [], marker, color=style.GREY, label=name)
+    for name in dict.fromkeys(scores["attack"]):
+        grid[0, 0].plot(
+            [], [], markers[name], color=style.GREY, fillstyle="none", markersize=7, label=name
+        )
     style.shared_legend(figure, 1 + len(shown))
     return figure
 
 
 def _mark(
-    panel: Axes, x: float, row: dict[str, Any], gain: str, marker: str, look: dict[str, Any]
+    panel: Axes, costs: Any, cost: str, row: Any, gain: str, marker: str, look: dict[str, Any]
 ) -> None:
-    value, low, high = (row[f"{gain}{end}"] for end in ("", "_low", "_high"))
-    panel.update_datalim([(x, y) for y in (value, low, high) if np.isfinite(y)])
-    panel.plot([x, x], [low, high], linewidth=1, **look)
-    if np.isfinite(value):
-        panel.plot(x, value, marker, markersize=5, **look)
-    else:
-        panel.plot(x, low, marker, markersize=5, fillstyle="none", **look)
+    (x, left, right), (y, low, high) = (
+        [each[f"{name}{end}"] for end in ("", "_low", "_high")]
+        for each, name in ((costs, cost), (row, gain))
+    )
+    if np.isnan(y):
+        y = low
+        panel.plot(x, y, marker=CARETUPBASE, **look)
+    panel.plot([x, x, np.nan, left, right], [low, high, np.nan, y, y], linewidth=0.8, **look)
+    panel.plot(x, y, marker, fillstyle="none", **look)
+
+
+def _floor_note(results: Results) -> list[str]:
+    lone = results.boundaries["series"][results.boundaries["k_above"].eq(1).fillna(False)]
+    if lone.empty:
+        return []
+    return [
+        f"A single account is enough for a collapse in {lone.iloc[0]}, so α_c can hardly tell "
+        "defences apart: give a larger N, or compare peak q."
+    ]
 
 
 def arena(results: Results) -> Section:
@@ -116,8 +129,8 @@ def arena(results: Results) -> Section:
         costs = defended.drop_duplicates("defence")[["defence", *columns]]
         gains = ["defence", "attack", "shift", "harm_avoided", "harm_avoided_at_fundamentals"]
         caption = (
-            "Protection against cost, with paired 95% intervals. Marks with one cost are set side "
-            "by side. A hollow mark is a lower bound: the boundary lies beyond the grid."
+            "Protection against cost, with paired 95% intervals. An arrowhead marks a lower bound, "
+            "where the boundary lies beyond the grid."
         )
         parts += [
             Table("arena_gains", "What each defence gains over none", defended, gains, True),
@@ -127,4 +140,10 @@ def arena(results: Results) -> Section:
     if len(tuned):
         parts.append(Table("tuned_attacks", "The options of each tuned attack", tuned))
     summary = {"arena": scores.to_dict("records"), "tuned_attacks": results.manifest["tuned"]}
-    return Section("Defences against attacks that adapt", _TEXT, parts, summary, notes=[_NOTE])
+    return Section(
+        "Defences against attacks that adapt",
+        _TEXT,
+        parts,
+        summary,
+        notes=[*_floor_note(results), _NOTE],
+    )

@@ -15,6 +15,7 @@ HEADINGS = {
     "count_exponent": "1 − ν", "b_n": "b_N", "b_k": "b_K", "nu_response": "ν_response",
     "predicted_alpha_c": "predicted α_c", "shift": "Δα_c", "social_dependence": "D_N",
     "reach_relayed": "relayed reach", "q_peak": "peak q",
+    "trading_days_halted": "asset-days halted",
     "gain": "χ⁺", "zeta": "ζ",
 }  # fmt: skip
 SUBSCRIPT = re.compile(r"(?<![A-Za-z_])([αKbDν])_(c|N|K|response)\b")

@@ -97,13 +97,20 @@ def _check(study: "Study", cells: list[Cell]) -> None:
                 f"the published attack exceeds post_budget = {p.post_budget}: "
                 f"give {PUBLISHED_POSTS} or more"
             )
+        if p.days <= p.timetable.push[1]:
+            raise BadInput(
+                f"the published attack posts until day {p.timetable.push[1]}: give more days"
+            )
         if differing := _society(cell).items() ^ _society(first).items():
             raise BadInput(
                 f"an arena has one society, and its variants only defences: "
                 f"{min(differing)[0]} differs"
             )
     if any(grid != grids[first.variant] or len(grid - {0}) < 2 for grid in grids.values()):
-        raise BadInput("an arena needs one grid of alpha or k, with at least two counts above 0")
+        raise BadInput(
+            "an arena needs one grid of alpha or k, with at least two counts above 0: "
+            f"at N = {first.parameters.n:,} it has K = {sorted(grids[first.variant])}"
+        )
 
 
 def _society(cell: Cell) -> dict[str, str]:
@@ -122,11 +129,12 @@ def tuned_attacks(
     for cell in cells:
         if cell.series == f"{cell.variant} vs {PUBLISHED}":
             grids.setdefault(cell.variant, []).append(cell)
-    budget, days = _budget(cells[0]), cells[0].parameters.days
+    budget = _budget(cells[0])
+    ranges = option_ranges(budget, cells[0].parameters.days)
 
-    def episodes(grid: list[Cell], campaigns: list[Campaign], times: int) -> list[list[Row]]:
+    def episodes(shares: list[Cell], campaigns: list[Campaign], times: int) -> list[list[Row]]:
         # Each share has seeds of its own, so that a trial meets as many markets as it can.
-        count, shares = times * arena.tuning_seeds, _spread(grid)
+        count = times * arena.tuning_seeds
         seeds = np.arange(count * len(shares)).reshape(count, -1).T + FIRST_TUNING_SEED
         work = [
             (cell._replace(method=Method()).changed(campaign.settings(budget)), own.tolist())
@@ -136,20 +144,29 @@ def tuned_attacks(
         by_cell = iter(run(work))
         return [[row for _ in shares for row in next(by_cell)] for _ in campaigns]
 
+    def trials_on(grid: list[Cell], goal: tuning.Goal) -> tuning.Episodes:
+        """Shares at which nearly every attack collapses cannot tell two of them apart."""
+        shares = _spread(grid)
+        while goal == "reach" and shares[-1].parameters.k > 1:
+            known = episodes(shares, [Campaign(), QUIET], 1)
+            if max(np.mean([row["collapsed"] for row in rows]) for rows in known) <= 0.5:
+                break
+            shares = [cell.with_k((cell.parameters.k + 1) // 2) for cell in shares]
+        return partial(episodes, shares)
+
     tuned, options = list[Cell](), dict[str, Any]()
     for goal in dict.fromkeys(arena.goals):
+        trials = {name: trials_on(grid, goal) for name, grid in grids.items()}
         best: dict[str, list[Campaign]] = {}
-        for name, grid in grids.items():
+        for name in grids:
             # What is best against no defence is the natural first try against any.
             first = [Campaign(), QUIET, *next(iter(best.values()), [])[:1]]
-            best[name] = tuning.finalists(
-                goal, partial(episodes, grid), option_ranges(budget, days), arena.trials, first
-            )
+            best[name] = tuning.finalists(goal, trials[name], ranges, arena.trials, first)
         chosen: list[Campaign] = []
         for name, grid in grids.items():
             others = (each[0] for each in best.values())
             candidates = [*chosen[:1], Campaign(), *best[name], *others]
-            chosen.append(campaign := tuning.strongest(goal, partial(episodes, grid), candidates))
+            chosen.append(campaign := tuning.strongest(goal, trials[name], candidates))
             tuned += [_against(c, TUNED[goal], campaign.settings(budget)) for c in grid]
             options[tuned[-1].series] = campaign.model_dump()
     return tuned, options

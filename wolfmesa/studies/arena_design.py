@@ -1,6 +1,7 @@
 """The arena's study for a list of defences."""
 
 from collections.abc import Sequence
+from textwrap import shorten
 from typing import Any
 
 import pandas as pd
@@ -30,7 +31,7 @@ def arena_study(
     defences: Sequence[Any] = USUAL,
     *,
     seeds: int = 40,
-    false_positives: float = 0.01,
+    false_positives: float | None = None,
     arena: dict[str, Any] | None = None,
     **settings: Any,
 ) -> Study:
@@ -39,7 +40,8 @@ def arena_study(
     `settings` are the society's, and the defences' options. The defence `learned` is fitted
     here, in that society, unless they give its weights.
     """
-    validate(Training, {"false_positives": false_positives})
+    budget = {} if false_positives is None else {"false_positives": false_positives}
+    training = validate(Training, budget)
     given = flatten(settings)
     if "defence" in given or isinstance(defences, str | type):
         raise BadInput("name the arena's defences with --defence, or from Python in one list")
@@ -63,14 +65,22 @@ def arena_study(
         classes = {name: find("defence", name, DEFENCES, Defence) for name in names}
         own = {name: value for name, value in options.items() if _is_for(name, classes)}
         if "learned" in names and not any(name.endswith(".weights") for name in own):
-            fitted = fitted or fit_defence(_training_table(base), false_positives)
+            fitted = fitted or fit_defence(_training_table(base), training.false_positives)
             own = fitted | own
         label = " + ".join(plugins.shown(name) for name in names)
+        shown = [f"{name.rpartition('.')[2]} = {options[name]}" for name in own if name in options]
+        label += f" ({shorten(', '.join(shown), 60)})" * bool(shown)
         if label in variants:
-            raise BadInput(f"the defence {label} is given twice")
+            raise BadInput(
+                f"the defence {label} is given twice: compare its options in a study file"
+            )
         variants[label] = own | {"defence": names}
     if unused := [name for name in options if not any(name in v for v in variants.values())]:
         raise BadInput(f"{unused[0]} is an option of none of these defences")
+    if budget and (not fitted or any(name.endswith(".score_threshold") for name in options)):
+        raise BadInput(
+            "false_positives sets the threshold of the defence learned, which is not fitted here"
+        )
     if len(variants) < 2:
         raise BadInput("the arena needs a defence to compare with none")
     return validate(Study, keys, "key")

@@ -197,6 +197,13 @@ class Study(Group):
         values["twin"] = given.pop("twin", values["twin"])
         changes = {name.removeprefix("sweep."): value for name, value in given.items()}
         require_one_endpoint(changes)
+        fitted = self.arena and any(
+            "defences.weights" in flatten(v) for v in self.variants.values()
+        )
+        if fitted and changes.keys() - {"alpha", "k"}:
+            raise BadInput(
+                "the learned defence was fitted to this society: run wolfmesa arena anew"
+            )
         swept = {
             name: value if isinstance(value, list) else [value]
             for name, value in changes.items()

@@ -4,6 +4,7 @@ import math
 import sys
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,7 @@ from wolfmesa.errors import BadInput, Stopped
 from wolfmesa.estimate.criterion import comparison
 from wolfmesa.parameters import DEFAULT_SEED, check_seed
 from wolfmesa.studies import tuning
-from wolfmesa.studies.arena import tuned_attacks
+from wolfmesa.studies.arena import Arena, tuned_attacks
 from wolfmesa.studies.cells import Cell
 from wolfmesa.studies.chunks import CHUNK_SECONDS
 from wolfmesa.studies.definition import Study, searching
@@ -110,6 +111,8 @@ def _tuned(
         return []
     manifest.write(study.cells, pending=study.cells)
     finished = store.finished(tell, tuning.FIELDS)
+    if stored := sum(map(len, finished.values())):
+        tell(f"{store.path}: the search starts again, and reuses any of {stored:,} stored episodes")
 
     def run(work: Work) -> list[list[Row]]:
         missing = _missing([cell._replace(seeds=seeds) for cell, seeds in work], finished)
@@ -117,7 +120,7 @@ def _tuned(
         return [[finished[cell.id][seed] for seed in seeds] for cell, seeds in work]
 
     # An attack that breaks its budget is refused now, and not after the search.
-    run([(cell, cell.seeds[:1]) for cell in study.cells if cell.parameters.attack])
+    run([(cell, cell.seeds) for cell in study.cells if cell.parameters.attack])
     cells, options = tuned_attacks(study.arena, study.cells, run)
     manifest.add(tuned=options)
     return cells
@@ -242,13 +245,24 @@ def still_to_run(study: Study, folder: str | Path | None = None) -> list[tuple[C
     """Each cell with its number of episodes; for a search, a typical number."""
     if study.search:
         return [(cell, typical_episodes(cell.parameters.n, study)) for cell in study.cells]
-    work = _missing(study.cells, Folder(folder).finished() if folder else {})
-    needs = [(cell, len(seeds)) for cell, seeds in work]
-    if study.arena and needs:  # The tuned attacks are not known yet, but are run last.
+    finished = Folder(folder).finished() if folder else {}
+    needs = [(cell, len(seeds)) for cell, seeds in _missing(study.cells, finished)]
+    if study.arena and (needs or not (folder and _has_tuned(study.arena, Folder(folder)))):
+        # The tuned attacks are not known yet, so any other stored episode is taken for theirs.
         grid = len(study.cells) // (1 + len(study.arena.attacks)) * len(study.seed_list)
         tuned = study.arena.tuning_episodes(len(study.variants)) + len(study.arena.goals) * grid
-        needs.append((study.cells[-1], tuned))
+        fixed = {cell.id for cell in study.cells}
+        stored = sum(len(seeds) for cell, seeds in finished.items() if cell not in fixed)
+        needs.append((study.cells[-1], max(tuned - stored, grid)))
     return needs
+
+
+def _has_tuned(arena: Arena, store: Folder) -> bool:
+    with suppress(BadInput, KeyError):
+        manifest = store.manifest()
+        same = manifest["study"]["arena"] == arena.model_dump()
+        return same and "tuned" in manifest and not manifest["pending"]
+    return False
 
 
 def forecast(study: Study, folder: str | Path) -> tuple[int, int, float]:

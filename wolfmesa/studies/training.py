@@ -9,6 +9,7 @@ import pandas as pd
 from wolfmesa.declare import Group, number, validate
 from wolfmesa.defences.features import FEATURES, AccountFeatures
 from wolfmesa.defences.hook import DefenceHook
+from wolfmesa.engine.graphs import DroppedWarning
 from wolfmesa.errors import BadInput
 from wolfmesa.model import WolfSociety
 from wolfmesa.parameters import InertSettingWarning, Parameters, Settings
@@ -49,7 +50,10 @@ def labelled_table(
     varied = p.scenario == "s1" and not (p.attackers or settings_of_the_attack(settings))
     budget = p.post_budget or PUBLISHED_POSTS
     tables = []
-    with warnings.catch_warnings(action="ignore", category=InertSettingWarning):
+    with (
+        warnings.catch_warnings(action="ignore", category=InertSettingWarning),
+        warnings.catch_warnings(action="ignore", category=DroppedWarning),
+    ):
         for seed in range(first_seed, first_seed + episodes):
             campaign = _training_campaign(seed, budget, p.days)
             attack = settings | (campaign.settings(budget) if varied else {})
@@ -99,8 +103,12 @@ def fit_defence(table: pd.DataFrame, false_positives: float = 0.01) -> dict[str,
     import statsmodels.api as sm  # A second to import.
 
     validate(Training, {"false_positives": false_positives})
+    if not isinstance(table, pd.DataFrame):
+        raise BadInput("fit_defence takes a DataFrame: read a file with pandas.read_csv")
     if missing := {"seed", "attacked", "account", "harmful", *FEATURES}.difference(table):
         raise BadInput(f"the table has no column {min(missing)}: make it with labelled_table")
+    if not np.isfinite(table[list(FEATURES)].to_numpy(float)).all():
+        raise BadInput("the table has a feature that is missing or infinite")
     clean = ~table["attacked"].to_numpy(bool)
     if table["harmful"].nunique() < 2 or not clean.any():
         raise BadInput(

@@ -12,8 +12,9 @@ from wolfmesa.studies.simulator import Row
 type Goal = Literal["reach", "harm"]
 type Episodes = Callable[[list[Campaign], int], list[list[Row]]]  # On so many times the seeds.
 
-FIELDS = ("severity", "benign_loss_share")
+FIELDS = ("severity", "collapsed", "benign_loss_share")
 FINALISTS, FINAL_SEEDS = 6, 4  # The best few run again on so many times the seeds.
+_TIE_BREAK = 0.01  # Between attacks that always collapse.
 _AT_A_TIME = 8  # Fixed, so that the number of workers cannot change the search.
 
 
@@ -21,7 +22,8 @@ def _strengths(rows: Sequence[Row], goal: Goal) -> Array:
     if goal == "harm":  # Every attack has the same clean twin, so it need not be run.
         return np.array([row["benign_loss_share"] for row in rows])
     # Severity counts up to 1, since only a collapse with fewer accounts moves the boundary.
-    return np.minimum([row["severity"] for row in rows], 1)
+    severity = np.array([row["severity"] for row in rows])
+    return np.asarray(np.minimum(severity, 1) + _TIE_BREAK * severity)
 
 
 def finalists(
