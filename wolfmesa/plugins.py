@@ -68,7 +68,8 @@ def resolve(name: str) -> Any:
     try:
         return _unreachable.get(name) or pkgutil.resolve_name(name)
     except Exception as error:  # The user's module may raise anything as it loads.
-        raise BadInput(f"cannot load {name!r}: {type(error).__name__}: {error}") from error
+        why = "leave out .py" if ".py:" in name else f"{type(error).__name__}: {error}"
+        raise BadInput(f"cannot load {name!r}: {why}") from error
 
 
 def load[T](name: str, base: type[T]) -> type[T]:

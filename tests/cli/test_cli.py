@@ -1,4 +1,5 @@
 import json
+import os
 import re
 import subprocess
 import sys
@@ -153,3 +154,15 @@ def test_running_out_of_memory_is_named(cli, monkeypatch):
 def test_parameters_are_found_by_a_word(cli):
     status, out, _ = cli("parameters", "Trust")
     assert status == 0 and "`trust_scale`" in out and "`price_impact`" not in out
+
+
+def test_redirected_output_is_utf8_whatever_the_code_page():
+    def output(*words):
+        command = [sys.executable, "-m", "wolfmesa", *words]
+        done = subprocess.run(
+            command, capture_output=True, env=os.environ | {"PYTHONIOENCODING": "cp1252"}
+        )
+        return (done.stdout + done.stderr).decode()
+
+    assert "critical share α_c" in output("--help")
+    assert "'ν' is not allowed" in output("run", "--n", "ν")

@@ -1,5 +1,6 @@
 """The command line. Each command's module is imported only when it runs, to keep `--help` quick."""
 
+import io
 import os
 import sys
 import warnings
@@ -17,11 +18,14 @@ _RESUMABLE = ("study", "reproduce", "grid", "sensitivity", "rerun", "accounts", 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Exit status: 0 done, 2 bad input, 1 anything else."""
+    for stream in (sys.stdout, sys.stderr):
+        # A file or a pipe on Windows would get a code page with no α.
+        if isinstance(stream, io.TextIOWrapper):
+            encoding = stream.encoding if stream.isatty() else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="replace")
     options = build_parser().parse_args(arguments)
     # The matrices here are small, and threads would only compete with the workers.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    if reconfigure := getattr(sys.stdout, "reconfigure", None):
-        reconfigure(errors="replace")  # Some consoles have no α.
     warnings.formatwarning = lambda message, *_, **__: f"wolfmesa: note: {message}\n"
     go_on = ". Finished episodes are kept: run the same command to go on" * (
         options.command in _RESUMABLE

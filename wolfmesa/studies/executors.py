@@ -27,17 +27,14 @@ from wolfmesa.studies.chunks import Chunk, Done, run_chunk
 
 type Runner = Callable[[Iterable[Chunk]], Iterator[Done]]
 
-MAX_WORKERS = 1024
+MAX_WORKERS = 61 if sys.platform == "win32" else 1024  # The most that Python's pool takes there.
 
 
 def worker_count(asked: int | None = None) -> int:
     """By default, the cores that this process may use."""
     if asked is None:
-        return (
-            len(os.sched_getaffinity(0))
-            if hasattr(os, "sched_getaffinity")
-            else os.cpu_count() or 1
-        )
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+        return min(cores or 1, MAX_WORKERS)
     if not 1 <= asked <= MAX_WORKERS:
         raise BadInput(f"workers = {asked} is not allowed: give a number from 1 to {MAX_WORKERS:,}")
     return asked
