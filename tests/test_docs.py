@@ -34,7 +34,7 @@ def commands(block):
 
 def steps(page):
     """The page as lines of one Python program."""
-    for language, marks, block in BLOCK.findall(page.read_text()):
+    for language, marks, block in BLOCK.findall(page.read_text("utf-8")):
         if title := re.search(r'title="(.+)"', marks):
             yield f"Path({title[1]!r}).write_text({block!r}); importlib.invalidate_caches()"
         elif language == "python":
@@ -48,11 +48,13 @@ def steps(page):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_examples_run_and_links_lead_somewhere(page, tmp_path):
-    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+    for target, anchor in re.findall(
+        r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")
+    ):
         path = page.parent / target if target else page
         assert path.exists(), target
         if anchor:
-            headings = re.findall(r"^#+ (.*)", path.read_text(), re.MULTILINE)
+            headings = re.findall(r"^#+ (.*)", path.read_text("utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
     if program := "\n".join(steps(page)).strip():
         opening = "import importlib, wolfmesa.cli\nfrom pathlib import Path\n"
@@ -63,11 +65,11 @@ def test_examples_run_and_links_lead_somewhere(page, tmp_path):
 
 
 def test_the_parameter_page_is_current():
-    assert (PROJECT / "docs/parameters.md").read_text() == parameters.page()
+    assert (PROJECT / "docs/parameters.md").read_text("utf-8") == parameters.page()
 
 
 def test_every_field_of_an_episode_is_documented():
-    page = (PROJECT / "docs/model.md").read_text()
+    page = (PROJECT / "docs/model.md").read_text("utf-8")
     fields = [
         name for name in run_episode(n=50).fields if not name.startswith("benign_loss_share_")
     ]
@@ -75,8 +77,8 @@ def test_every_field_of_an_episode_is_documented():
 
 
 def test_the_version_is_the_same_everywhere():
-    assert f"version: {__version__}" in (PROJECT / "CITATION.cff").read_text()
-    assert f"## {__version__}" in (PROJECT / "CHANGELOG.md").read_text()
+    assert f"version: {__version__}" in (PROJECT / "CITATION.cff").read_text("utf-8")
+    assert f"## {__version__}" in (PROJECT / "CHANGELOG.md").read_text("utf-8")
 
 
 def test_the_analysis_notebook_runs(tmp_path):

@@ -101,7 +101,9 @@ def test_options_are_swept_hashed_and_stored(tmp_path):
     alone = run_episode(n=60, defence=Loud, defence_options={"threshold": 0.2})
     assert stored.benign_loss_share[0.2] == alone.benign_loss_share != stored.benign_loss_share[0.9]
     assert stored.cell[0.9] == Cell.of({"n": 60, "defence": Loud}).id != stored.cell[0.2]
-    kept = json.loads((tmp_path / "manifest.json").read_text())["parameters"][stored.cell[0.2]]
+    kept = json.loads((tmp_path / "manifest.json").read_text("utf-8"))["parameters"][
+        stored.cell[0.2]
+    ]
     assert run_episode(**kept).fields == alone.fields
 
 

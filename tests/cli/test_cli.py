@@ -49,7 +49,10 @@ def test_run_says_whether_when_and_why(cli, tmp_path):
 
 def test_run_keeps_a_strangers_file(cli, tmp_path):
     (tmp_path / "daily.csv").write_text("mine")
-    assert cli("run", "--out", tmp_path)[0] == 2 and (tmp_path / "daily.csv").read_text() == "mine"
+    assert (
+        cli("run", "--out", tmp_path)[0] == 2
+        and (tmp_path / "daily.csv").read_text("utf-8") == "mine"
+    )
 
 
 @pytest.mark.parametrize(
@@ -90,8 +93,8 @@ def test_the_grid_script_and_the_analysis_scripts(tmp_path):
     assert pd.read_csv(tmp_path / "episodes.csv").severity.tolist() == pytest.approx(
         load_results(tmp_path).severity
     )
-    summary = json.loads((tmp_path / "summary.json").read_text())
-    assert f"ν = {summary['nu']['estimate']:.3f}" in python(
+    summary = json.loads((tmp_path / "summary.json").read_text("utf-8"))
+    assert f"nu = {summary['nu']['estimate']:.3f}" in python(
         PROJECT / "analysis/exponent.py", tmp_path
     )
     assert f"b_N = {summary['response'][0]['b_n']:.3f}" in python(
@@ -105,7 +108,7 @@ def test_reproduce_gives_one_report_that_opens_with_the_claims(cli, tmp_path):
     claims = pd.read_csv(tmp_path / "tables/claims.csv", keep_default_na=False).set_index("claim")
     assert set(claims.study) == set(PAPER_STUDIES) - {"channels"}
     assert claims.direction["b_N < 0, all cells"] == "agrees"
-    page = (tmp_path / "report.html").read_text()
+    page = (tmp_path / "report.html").read_text("utf-8")
     assert page.index("Ours against the paper") < page.index("<img")
     assert not re.search(r'(src|href)="(?!data:|#)', page)
     assert load_results(tmp_path).study.unique().tolist() == list(PAPER_STUDIES)
@@ -132,7 +135,7 @@ def test_a_users_text_stays_text_in_the_report(tmp_path):
         workers=1,
     )
     write_report(tmp_path)
-    assert "<script>" not in (tmp_path / "report.html").read_text()
+    assert "<script>" not in (tmp_path / "report.html").read_text("utf-8")
     assert pd.read_csv(tmp_path / "tables/shifts.csv").series.tolist() == [f"'{name}"]
 
 

@@ -83,7 +83,7 @@ def test_the_address_follows_the_view_and_back_undoes_a_click(tab, address):
     press(page, "Close")
     with page.expect_download() as download:
         press(page, "Download CSV")
-    assert len(download.value.path().read_text().splitlines()) == 1 + 9
+    assert len(download.value.path().read_text("utf-8").splitlines()) == 1 + 9
     box(page, "seed").fill("5")  # With no Enter.
     press(page, "Reproduce")
     expect(page.locator(".reproduce")).to_contain_text(f"{address}?n=300&seed=5")
@@ -275,7 +275,7 @@ def test_a_replay_plays_by_itself_and_is_the_pages_own(tab, address, cli, tmp_pa
     assert file.stat().st_size < 2_000_000
     with live.expect_download() as download:
         press(live, "Replay")
-    assert download.value.path().read_text() == file.read_text()
+    assert download.value.path().read_text("utf-8") == file.read_text("utf-8")
 
     page = tab(file.as_uri())
     page.get_by_label("Day", exact=True).fill("11")

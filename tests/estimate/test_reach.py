@@ -120,7 +120,8 @@ def test_the_accounts_command_checks_its_advice(cli, tmp_path):
     status, out, _ = cli(*command, "--out", (folder := tmp_path / "out"))
     assert status == 0 and "does better than protecting nobody" in out
     check = {
-        row["series"]: row for row in json.loads((folder / "summary.json").read_text())["check"]
+        row["series"]: row
+        for row in json.loads((folder / "summary.json").read_text("utf-8"))["check"]
     }
     assert check["by this advice"]["alpha_c"] > 1.3 * check["at random"]["alpha_c"]
     assert len(pd.read_csv(folder / "tables/accounts.csv")) == 150

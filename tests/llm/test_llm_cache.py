@@ -180,7 +180,7 @@ def test_transcripts_hold_one_episode_or_all_and_text_stays_text(stub, options, 
     with whole.open(newline="") as file:
         replies = [row["reply"] for row in csv.DictReader(file)]
     assert len(replies) == len(stub.requests) == 61 and "'=cmd()" in replies
-    assert [json.loads(line)["seed"] for line in one.read_text().splitlines()] == [2] * 30
+    assert [json.loads(line)["seed"] for line in one.read_text("utf-8").splitlines()] == [2] * 30
     assert cli("transcripts", whole, options[-1])[0] == 2
 
 

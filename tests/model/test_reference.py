@@ -10,7 +10,9 @@ import pytest
 from wolfmesa import run_episode
 from wolfmesa.estimate.information import information_measures
 
-SETTINGS = json.loads((Path(__file__).parents[1] / "data/wolfbench.json").read_text())["settings"]
+SETTINGS = json.loads((Path(__file__).parents[1] / "data/wolfbench.json").read_text("utf-8"))[
+    "settings"
+]
 SEEDS = range(1, 201)
 LARGEST_Z = 4.5
 

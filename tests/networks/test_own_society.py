@@ -37,7 +37,7 @@ def harmful(**settings):
 
 def test_attackers_sit_where_they_are_named_in_any_form_and_order(tmp_path):
     (path := tmp_path / "suspects.csv").write_text(
-        "\ufeffID;Kind\nu7;Bot\n\nu30;trader\nu2;leader\n"
+        "\ufeffID;Kind\nu7;Bot\n\nu30;trader\nu2;leader\n", "utf-8"
     )
     kinds = {"u2": "leader", "u30": "trader", "u7": "bot"}
     for given in (kinds, path, [("u7", "bot"), ("u30", "trader"), ("u2", "leader")]):

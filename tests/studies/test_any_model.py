@@ -182,7 +182,7 @@ def test_a_search_says_which_sizes_its_exponent_lacks(write, run):
     write("town.py", TOWN.replace("self.needed", "(89.5 if n == 100 else 29.5)"))
     run(Study(model="town:Town", search=0.1, sweep={"n": [100, 200, 400]}), "s")
     assert "--max-alpha 1" in write_report("s").as_text()
-    [law] = json.loads(Path("s/summary.json").read_text())["laws"]
+    [law] = json.loads(Path("s/summary.json").read_text("utf-8"))["laws"]
     assert law["status"] == "from 2 of 3 sizes" and law["nu_low"] < 1.1 < 1.7 < law["nu_high"]
 
 

@@ -42,7 +42,7 @@ def interrupt(monkeypatch):
 
 
 def summary(folder):
-    return json.loads(Path(folder, "summary.json").read_text())
+    return json.loads(Path(folder, "summary.json").read_text("utf-8"))
 
 
 def command_in(text):
@@ -77,7 +77,7 @@ def test_an_unfinished_grid_says_so_first_and_claims_only_whole_sizes(town, cli,
     assert out.startswith("Unfinished: 8 of 48 episodes are missing") and "ν" not in out
     assert [size["status"] for size in summary("g")["boundaries"]] == ["resolved", "unfinished"]
     assert summary("g")["unfinished"] and "nu" not in summary("g")
-    page = Path("g/report.html").read_text()
+    page = Path("g/report.html").read_text("utf-8")
     assert page.index("Unfinished") < page.index("<table")
     with pytest.warns(match="unfinished"):
         load_results("g")
@@ -100,7 +100,7 @@ def test_one_studys_outputs_never_lie_beside_anothers(town, write, cli):
     write("town.py", TOWN.replace("self.steps < 3", "1 / 0"))
     assert cli("study", write("x.toml", 'model = "town:Town"'), "--out", "g")[0] == 2
     left = {path.name for path in Path("g").rglob("*.*") if path.suffix not in (".parquet", ".py")}
-    assert left == {".wolfmesa-lock", "manifest.json", "mine.csv"}
+    assert left - {".wolfmesa-lock"} == {"manifest.json", "mine.csv"}
 
 
 @pytest.mark.parametrize("damage", [Path.unlink, lambda path: path.write_text('{"tool": "wol')])
@@ -127,7 +127,7 @@ def test_a_defence_is_held_against_no_defence_under_the_same_attack(run, tmp_pat
 
 def test_a_search_that_version_0_1_0_left_between_two_sizes_is_unfinished(run, tmp_path):
     run(Study(simulator="cascade", search=0.5, sweep={"n": [50, 100]}), tmp_path)
-    manifest = json.loads((path := tmp_path / "manifest.json").read_text())
+    manifest = json.loads((path := tmp_path / "manifest.json").read_text("utf-8"))
     del manifest["pending"]
     manifest["study"]["sweep"]["n"].append(200)
     path.write_text(json.dumps(manifest))

@@ -24,7 +24,7 @@ PINNED = [
 
 @pytest.mark.parametrize("number", range(len(PINNED)))
 def test_results_move_only_with_the_model_version(number):
-    pinned = json.loads((DATA / "pinned.json").read_text())[str(MODEL_VERSION)][number]
+    pinned = json.loads((DATA / "pinned.json").read_text("utf-8"))[str(MODEL_VERSION)][number]
     fields = run_episode(**PINNED[number]).fields
     assert {name: fields[name] for name in pinned} == pytest.approx(pinned)
 
@@ -35,16 +35,16 @@ def test_a_results_folder_of_format_1_opens_whole(tmp_path):
     episodes = load_results(folder)
     assert episodes.groupby(["variant", "n", "k"]).size().tolist() == [3] * 8
     assert episodes.severity.sum() == pytest.approx(23.424261)
-    assert set(episodes) >= json.loads((DATA / "pinned.json").read_text())["1"][0].keys()
+    assert set(episodes) >= json.loads((DATA / "pinned.json").read_text("utf-8"))["1"][0].keys()
     write_report(folder)
-    summary = json.loads((folder / "summary.json").read_text())
+    summary = json.loads((folder / "summary.json").read_text("utf-8"))
     assert [row["n"] for row in summary["boundaries"]] == [60, 120] * 2
 
 
 def test_a_results_folder_of_format_1_resumes_with_nothing_recomputed(tmp_path):
     folder = shutil.copytree(DATA / "results-format-1", tmp_path / "results")
     before, parts = load_results(folder), set(folder.glob("episodes/*"))
-    study = Study(**json.loads((folder / "manifest.json").read_text())["study"])
+    study = Study(**json.loads((folder / "manifest.json").read_text("utf-8"))["study"])
     run_study(study, folder, workers=1)
     assert set(folder.glob("episodes/*")) == parts and load_results(folder).equals(before)
     run_study(study.changed(seeds=4), folder, workers=1)
@@ -112,6 +112,6 @@ def test_a_folder_from_a_later_version_asks_for_an_upgrade(tmp_path):
 
 
 if __name__ == "__main__":
-    versions = json.loads((DATA / "pinned.json").read_text())
+    versions = json.loads((DATA / "pinned.json").read_text("utf-8"))
     versions.setdefault(str(MODEL_VERSION), [run_episode(**each).fields for each in PINNED])
     (DATA / "pinned.json").write_text(json.dumps(versions, indent=1) + "\n")

@@ -77,7 +77,9 @@ def test_networks_are_kept_and_need_no_question(write, run, cli):
     run(Study(variants=graphs, base={"k": 3}, seeds=2, analyses=[]), "old")
     status, out, err = cli("rerun", "old", "--out", "new")
     assert status == 0 and "all 4 episodes match" in out and "Run it?" not in err
-    old, new = (json.loads(Path(each, "manifest.json").read_text()) for each in ("old", "new"))
+    old, new = (
+        json.loads(Path(each, "manifest.json").read_text("utf-8")) for each in ("old", "new")
+    )
     assert old["cells"] == new["cells"]
 
 

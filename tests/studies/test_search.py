@@ -113,7 +113,7 @@ def test_a_searching_study_is_stored_and_resumes(tmp_path, monkeypatch):
     assert load_results(tmp_path).equals(first)
     monkeypatch.undo()
     write_report(tmp_path)
-    summary = json.loads((tmp_path / "summary.json").read_text())
+    summary = json.loads((tmp_path / "summary.json").read_text("utf-8"))
     assert (
         summary["boundaries"][1]["alpha_c"]
         == find_boundary(n=100, precision=0.2, workers=1).alpha_c

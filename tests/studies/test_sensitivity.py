@@ -17,7 +17,7 @@ COMMAND = "sensitivity --model town:Town --out s"
 
 
 def indices():
-    rows = json.loads(Path("s/summary.json").read_text())["sensitivity"]
+    rows = json.loads(Path("s/summary.json").read_text("utf-8"))["sensitivity"]
     return {row["parameter"]: row for row in rows}
 
 

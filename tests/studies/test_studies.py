@@ -52,10 +52,10 @@ def test_a_study_file_runs_to_a_full_results_folder(tmp_path, cli):
     )
     episode = run_episode(n=120, k=12, seed=2, days=16, mean_degree=16)
     assert row.items() >= (episode.fields | {"mean_degree": 16}).items()
-    manifest = json.loads((folder / "manifest.json").read_text())
+    manifest = json.loads((folder / "manifest.json").read_text("utf-8"))
     assert (manifest["format_version"], manifest["seeds"]) == (1, [1, 2, 3])
     assert manifest["parameters"][row["cell"]]["roles"]["value"]["precision"] == 4
-    summary = json.loads((folder / "summary.json").read_text())
+    summary = json.loads((folder / "summary.json").read_text("utf-8"))
     assert (
         summary["nu"].keys() >= {"estimate", "low", "high"} and summary["boundaries"][0]["n"] == 60
     )
@@ -179,7 +179,9 @@ def test_someone_elses_folder_is_left_alone(tmp_path, cli, name):
     (tmp_path / name).write_text('{"mine": 1}')
     for command in (["study", "null", "--out"], ["reproduce", "--out"], ["report"]):
         assert cli(*command, tmp_path)[0] == 2
-    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [(name, '{"mine": 1}')]
+    assert [(path.name, path.read_text("utf-8")) for path in tmp_path.iterdir()] == [
+        (name, '{"mine": 1}')
+    ]
 
 
 class Flaky(BenignAgent):
@@ -194,7 +196,7 @@ def test_a_failed_episode_is_reported_and_retried_and_is_no_survival(tmp_path, m
     assert run(study, tmp_path).collapsed.isna().tolist() == [False, True, False]
     assert write_report(tmp_path).failed_episodes == 1
     assert pd.read_csv(tmp_path / "tables/cells.csv").episodes.tolist() == [2]
-    assert "'=no reply" in (tmp_path / "tables/failed.csv").read_text()
+    assert "'=no reply" in (tmp_path / "tables/failed.csv").read_text("utf-8")
     monkeypatch.delenv("FLAKY")
     assert run(study, tmp_path).error.isna().all()
     assert (
@@ -225,7 +227,7 @@ def test_a_report_claims_nothing_that_its_episodes_do_not_show(tmp_path, counts)
     sweep = {"n": [80, 100], "k": counts}
     run(Study(sweep=sweep, variants=variants, twin=True, analyses=analyses, seeds=2), tmp_path)
     write_report(tmp_path)
-    summary = json.loads((tmp_path / "summary.json").read_text())
+    summary = json.loads((tmp_path / "summary.json").read_text("utf-8"))
     assert not summary["defences"][0]["beyond_the_grid"]
     assert {fit["nu_response"] for fit in summary["response"]} == {None}
 

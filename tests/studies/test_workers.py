@@ -182,9 +182,9 @@ def test_dask_gives_the_same_results_though_a_worker_dies(study, expected, relea
         started(*worker, **quiet) as doomed,
         started(*worker, **quiet),
     ):
-        wait_until(lambda: contact.exists() and contact.read_text().endswith("}"))
+        wait_until(lambda: contact.exists() and contact.read_text("utf-8").endswith("}"))
         with running(
-            study, folder, "--scheduler", json.loads(contact.read_text())["address"]
+            study, folder, "--scheduler", json.loads(contact.read_text("utf-8"))["address"]
         ) as run:
             under_way(folder)
             doomed.kill()
