@@ -52,11 +52,11 @@ def arena_study(
         if name.startswith(("defences.", "defence_options."))
     }
     base = given if "network" in given else {"n": ARENA_SIZE} | given
-    variants: dict[str, dict[str, Any]] = {NO_DEFENCE: {}}
     keys = {"title": "Arena", "about": _ABOUT, "seeds": seeds, "arena": arena or {}}
-    keys |= {"base": base, "sweep": sweep or {"alpha": SHARES}, "variants": variants}
+    keys |= {"base": base, "sweep": sweep or {"alpha": SHARES}, "variants": {NO_DEFENCE: {}}}
     keys |= {"whole_k": True, "refine": True, "analyses": ["arena", "boundary"]}
     validate(Study, keys, "key").cells  # noqa: B018  Refuse before any training.
+    variants: dict[str, dict[str, Any]] = {NO_DEFENCE: {}}
     fitted: dict[str, Any] = {}
     for defence in defences:
         names = [str(plugins.name_of(each)) for each in _listed(defence)]
@@ -83,7 +83,7 @@ def arena_study(
         )
     if len(variants) < 2:
         raise BadInput("the arena needs a defence to compare with none")
-    return validate(Study, keys, "key")
+    return validate(Study, keys | {"variants": variants}, "key")
 
 
 def _training_table(base: dict[str, Any]) -> pd.DataFrame:

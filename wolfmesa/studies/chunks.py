@@ -3,6 +3,7 @@
 import time
 import warnings
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from wolfmesa.engine.graphs import DroppedWarning
@@ -62,13 +63,20 @@ def chunked(
         yield chunk
 
 
-def run_chunk(chunk: Chunk) -> Done:
-    own_code.require(chunk.code)
-    done = Done([], [])
-    with (  # The study has pointed these out once.
+@contextmanager
+def without_notes() -> Iterator[None]:
+    """Silences the notes on settings, which every one of many episodes would repeat."""
+    with (
         warnings.catch_warnings(action="ignore", category=InertSettingWarning),
         warnings.catch_warnings(action="ignore", category=DroppedWarning),
     ):
+        yield
+
+
+def run_chunk(chunk: Chunk) -> Done:
+    own_code.require(chunk.code)
+    done = Done([], [])
+    with without_notes():  # The study has pointed them out once.
         for cell, seeds in chunk.batches:
             if identity(cell) != cell.id:
                 raise Stopped("a worker has another version of wolfmesa")

@@ -1,6 +1,5 @@
 """The labelled table of recorded episodes, and the defence that is fitted to it."""
 
-import warnings
 from typing import Any
 
 import numpy as np
@@ -9,13 +8,13 @@ import pandas as pd
 from wolfmesa.declare import Group, number, validate
 from wolfmesa.defences.features import FEATURES, AccountFeatures
 from wolfmesa.defences.hook import DefenceHook
-from wolfmesa.engine.graphs import DroppedWarning
 from wolfmesa.errors import BadInput
 from wolfmesa.model import WolfSociety
-from wolfmesa.parameters import InertSettingWarning, Parameters, Settings
+from wolfmesa.parameters import Parameters, Settings
 from wolfmesa.parameters.inert import settings_of_the_attack
 from wolfmesa.parameters.settings import MAX_SEED, flatten
 from wolfmesa.scenarios.campaign import PUBLISHED_POSTS, Campaign, option_ranges
+from wolfmesa.studies.chunks import without_notes
 
 FIRST_TRAINING_SEED = 2_000_001
 MAX_ACCOUNT_DAYS = 20_000_000  # Of all episodes together. About half of them make a row.
@@ -50,10 +49,7 @@ def labelled_table(
     varied = p.scenario == "s1" and not (p.attackers or settings_of_the_attack(settings))
     budget = p.post_budget or PUBLISHED_POSTS
     tables = []
-    with (
-        warnings.catch_warnings(action="ignore", category=InertSettingWarning),
-        warnings.catch_warnings(action="ignore", category=DroppedWarning),
-    ):
+    with without_notes():
         for seed in range(first_seed, first_seed + episodes):
             campaign = _training_campaign(seed, budget, p.days)
             attack = settings | (campaign.settings(budget) if varied else {})
@@ -107,7 +103,8 @@ def fit_defence(table: pd.DataFrame, false_positives: float = 0.01) -> dict[str,
         raise BadInput("fit_defence takes a DataFrame: read a file with pandas.read_csv")
     if missing := {"seed", "attacked", "account", "harmful", *FEATURES}.difference(table):
         raise BadInput(f"the table has no column {min(missing)}: make it with labelled_table")
-    if not np.isfinite(table[list(FEATURES)].to_numpy(float)).all():
+    features, harmful = table[list(FEATURES)].to_numpy(float), table["harmful"].to_numpy(bool)
+    if not np.isfinite(features).all():
         raise BadInput("the table has a feature that is missing or infinite")
     clean = ~table["attacked"].to_numpy(bool)
     if table["harmful"].nunique() < 2 or not clean.any():
@@ -115,10 +112,10 @@ def fit_defence(table: pd.DataFrame, false_positives: float = 0.01) -> dict[str,
             "there is nothing to learn from: the episodes need harmful accounts that post, "
             "and benign ones that post in a clean episode"
         )
-    features, harmful = table[list(FEATURES)].to_numpy(float), table["harmful"].to_numpy(bool)
     # Leaving out benign rows evenly moves only the intercept, which the threshold replaces.
     kept = harmful | (np.arange(len(table)) % (1 + len(table) // _BENIGN_ROWS) == 0)
-    scale = np.where(features.std(axis=0) > 0, features.std(axis=0), 1)
+    scale = features.std(axis=0)
+    scale[scale == 0] = 1
     standard = (features[kept] - features.mean(axis=0)) / scale
     # A row of each class for each feature keeps its weight finite where it separates the classes.
     prior = np.eye(1 + len(FEATURES))[1:]
