@@ -1,6 +1,4 @@
-import sys
-
-from wolfmesa.cli import main
+from wolfmesa.cli import command
 
 if __name__ == "__main__":
-    sys.exit(main())
+    command()

@@ -14,6 +14,7 @@ class Kernels(NamedTuple):
     """In the order of a day. Each is `kernel(world, first, end)`, over those rows.
 
     One that takes `options` as well is given the class's values of the group that it names.
+    All but `trade` write only to their own rows, so threads may share those.
     """
 
     take_stances: Kernel | None = None

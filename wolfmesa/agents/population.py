@@ -8,7 +8,7 @@ from wolfmesa.agents.base import SocietyAgent
 from wolfmesa.agents.kernels import Kernel, Kernels, options_for
 from wolfmesa.agents.mix import method_of
 from wolfmesa.agents.score import ScoreAgent
-from wolfmesa.engine import draws
+from wolfmesa.engine import draws, threads
 from wolfmesa.engine.state import Array
 from wolfmesa.engine.world import World
 from wolfmesa.plugins import shown
@@ -58,7 +58,7 @@ class Population:
             self.cohorts.append(Cohort(shown(name), cls, options, method_of(cls), first, end))
             first = end
         self.in_python = [cohort for cohort in self.cohorts if cohort.method and cohort.size]
-        self._calls = {step: _calls(self.cohorts, step) for step in Kernels._fields}
+        self.calls = {step: _calls(self.cohorts, step) for step in Kernels._fields}
 
     @property
     def benign(self) -> list[Cohort]:
@@ -66,8 +66,11 @@ class Population:
 
     def run(self, step: str, world: World) -> None:
         """Run one of the steps that `Kernels` lists, for every class that follows its rule."""
-        for kernel, first, end, options in self._calls[step]:
-            kernel(world, first, end, *options)
+        for kernel, first, end, options in self.calls[step]:
+            if end - first < 2 * threads.MIN_ROWS or step == "trade":
+                kernel(world, first, end, *options)
+            else:
+                threads.in_parts(kernel, world, first, end, *options)
 
     def cohort_of(self, row: int) -> Cohort:
         return next(cohort for cohort in self.cohorts if row < cohort.end)

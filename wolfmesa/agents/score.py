@@ -13,7 +13,7 @@ from wolfmesa.engine import draws
 from wolfmesa.engine.draws import RandomKey
 from wolfmesa.engine.elementary import exp, sign, tanh
 from wolfmesa.engine.exposure import absorb
-from wolfmesa.engine.kernel import kernel, rule
+from wolfmesa.engine.kernel import kernel, on_stack, rule
 from wolfmesa.engine.kernel_parameters import local
 from wolfmesa.engine.state import ASSETS, HOLD, SELL, Record
 from wolfmesa.engine.world import World
@@ -21,7 +21,7 @@ from wolfmesa.options import Options
 
 type _Weight = Annotated[float, Field(ge=-100, le=100)]
 type Weights = tuple[_Weight, _Weight, _Weight, _Weight, _Weight]
-_SOCIAL, _FUNDAMENTAL, _TREND, _VOLUME, _IMBALANCE = range(5)
+_SOCIAL, _FUNDAMENTAL, _TREND, _VOLUME, _IMBALANCE = range(_TERMS := 5)
 
 
 def _weights(help: str, default: tuple[float, ...]) -> Any:
@@ -71,7 +71,7 @@ def absorb_opinions(world: World) -> None:
 def take_stances(world: World, first: int, end: int, options: ScoreOptions) -> None:
     p, own, beliefs = local(world.parameters), local(options), world.beliefs
     scepticism, holdings = world.plans.scepticism, world.portfolios.holdings
-    weights, keys = np.empty(p.score_scales.size), world.accounts.key
+    weights, keys = on_stack(np.float64, _TERMS), world.accounts.key
     for term in range(weights.size):
         weights[term] = own.score_weights[term] * p.score_scales[term]
     for asset in range(ASSETS):

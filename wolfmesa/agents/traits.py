@@ -9,7 +9,7 @@ import numpy as np
 from wolfmesa.declare import Group, number, weight
 from wolfmesa.engine import draws
 from wolfmesa.engine.delivery import MAX_INBOX_SIZE
-from wolfmesa.engine.kernel import kernel
+from wolfmesa.engine.kernel import allocating_kernel
 from wolfmesa.engine.state import Array, Traits
 from wolfmesa.options import Options
 
@@ -59,7 +59,7 @@ class TraitParameters(Group):
     min_talk_divisor: float = number("talkativeness is ρ/j, with j at least this", 0, 100, 0.5)
 
 
-@kernel
+@allocating_kernel
 def _trait_noise(seed: int, keys: Array, log_sds: tuple[float, ...]) -> Array:
     noise = np.empty((len(log_sds), keys.size))
     stream = draws.stream(seed, draws.TRAITS, 0, 0)

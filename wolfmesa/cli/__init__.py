@@ -11,9 +11,16 @@ from pathlib import Path
 
 from wolfmesa.cli.parser import build_parser
 from wolfmesa.errors import BadInput, Stopped, StoppedWithRemedy
+from wolfmesa.garbage import collect_seldom
 from wolfmesa.text_values import value_of
 
 _RESUMABLE = ("study", "reproduce", "grid", "sensitivity", "rerun", "accounts", "arena")
+
+
+def command() -> None:
+    """`main`, in a process of its own."""
+    collect_seldom()
+    sys.exit(main())
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -6,7 +6,7 @@ Hubs, pulled from all sides, end in the middle.
 
 import numpy as np
 
-from wolfmesa.engine.kernel import kernel
+from wolfmesa.engine.kernel import allocating_kernel
 from wolfmesa.engine.state import Array, Network
 
 _ROUNDS, _PULLS = 8, 4
@@ -27,7 +27,7 @@ def positions(network: Network, node: Array) -> Array:
     return places.astype(np.float32)
 
 
-@kernel
+@allocating_kernel
 def _pulled(network: Network, places: Array) -> Array:
     """Most of the way to the mean of each account's neighbours."""
     moved = places.copy()
@@ -46,7 +46,7 @@ def _halving_order(points: Array) -> Array:
     return _halve(np.argsort(points[:, 0]), np.argsort(points[:, 1]))
 
 
-@kernel
+@allocating_kernel
 def _halve(along: Array, across: Array) -> Array:
     """Both orders stay sorted within each part, so that no part is sorted again."""
     count, parts = along.size, 1

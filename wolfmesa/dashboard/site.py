@@ -16,11 +16,11 @@ from wolfmesa.dashboard.run import Run
 from wolfmesa.dashboard.shell import Shell
 from wolfmesa.dashboard.startup import Startup
 from wolfmesa.declare import bounds
+from wolfmesa.episode import run_episode
 from wolfmesa.errors import Stopped
 from wolfmesa.parameters import DEFAULT_SEED, Parameters
 from wolfmesa.scenarios.catalogue import SCENARIOS
 from wolfmesa.studies.cells import Cell
-from wolfmesa.studies.pool import compile_kernels
 
 startup: Startup | None = None  # Given before the server starts.
 
@@ -61,8 +61,9 @@ def _require_scripts() -> None:
 
 
 def _compile() -> None:
-    kinds = [*({"scenario": name} for name in SCENARIOS), {"population": "score"}]
-    compile_kernels(map(Cell.of, kinds))
+    kinds: list[Any] = [*({"scenario": name} for name in SCENARIOS), {"population": "score"}]
+    for kind in kinds:
+        run_episode(n=200, **kind)
     rewiring = {"n": 100, "rewire_below": bounds(Parameters.model_fields["rewire_below"])["le"]}
     picture.places(Run(Cell.of(rewiring), DEFAULT_SEED).model_on(10))
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from wolfmesa.defences.base import Surveillance
-from wolfmesa.engine.kernel import kernel
+from wolfmesa.engine.kernel import allocating_kernel, kernel
 from wolfmesa.engine.state import ASSETS, Array, table
 
 FEATURES = {
@@ -53,7 +53,7 @@ def _add_orders(totals: Array, day: int, account: Array, asset: Array, shares: A
         own.net_order[asset[order]] += shares[order]
 
 
-@kernel
+@allocating_kernel
 def _add_messages(
     totals: Array,
     day: int,

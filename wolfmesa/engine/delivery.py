@@ -3,9 +3,9 @@
 import numpy as np
 
 from wolfmesa.declare import Group, number, option
-from wolfmesa.engine import draws
-from wolfmesa.engine.elementary import log
-from wolfmesa.engine.kernel import inlined, kernel, rule
+from wolfmesa.engine import draws, threads
+from wolfmesa.engine.elementary import clip, log
+from wolfmesa.engine.kernel import FITS_IN_CACHE, kernel, prefetch, rule
 from wolfmesa.engine.kernel_parameters import local
 from wolfmesa.engine.messages import message_at
 from wolfmesa.engine.network import arrival_chance
@@ -23,6 +23,7 @@ from wolfmesa.engine.world import World
 
 MAX_INBOX_SIZE = 1000
 _ARRIVAL, _RELAY, _SHUFFLE = range(3)
+_AHEAD = 16
 
 
 class DeliveryParameters(Group):
@@ -42,14 +43,17 @@ class DeliveryParameters(Group):
     )
 
 
-@kernel
 def deliver(world: World) -> None:
     relays = np.zeros(world.mail.activity.size, np.int32)
     _send(world, relays)
-    _fill_inboxes(world, relays)
+    world.tally["readable"] = sum(threads.in_parts(_fill_part, world, 0, relays.size, relays))
 
 
-@inlined
+def _fill_part(world: World, first: int, end: int, relays: Array) -> int:
+    return _fill_inboxes(world, first, end, relays.copy())
+
+
+@kernel
 def _send(world: World, relays: Array) -> None:
     """Decide each first hop, and count in `relays` how many each account will pass on."""
     p, tally, network = local(world.parameters), world.tallies[0], world.network
@@ -63,6 +67,7 @@ def _send(world: World, relays: Array) -> None:
     for message_id in range(first_id[tally.day], tally.message_rows):
         message = message_at(messages, message_id)
         sender = message.sender
+        prefetch(activity, message_at(messages, message_id + _AHEAD).root)
         message.harmful = p.benign <= (message.root if p.count_reshares else sender)
         message.harmful |= p.benign <= sender
         message.muted = muted[sender]
@@ -83,6 +88,8 @@ def _send(world: World, relays: Array) -> None:
         nth, last_sender = nth + 1 if sender == last_sender else 0, sender
         key, first_hop = draws.bits(stream ^ keys[sender], nth), count
         for edge in range(network.start[sender], network.start[sender + 1]):
+            if p.n > FITS_IN_CACHE and edge + _AHEAD < network.neighbour.size:
+                prefetch(keys, network.neighbour[edge + _AHEAD])
             hop, receiver = hops[np.uint32(count)], network.neighbour[edge]
             chance = p.delivery_chance
             if network.tries.size:
@@ -105,6 +112,8 @@ def _send(world: World, relays: Array) -> None:
                 hop.relayed = relays[hop.receiver] < cap
                 relays[hop.receiver] += hop.relayed
                 tally.relays_stopped += not hop.relayed
+                followers = network.start[hop.receiver + 1] - network.start[hop.receiver]
+                tally.deliveries += hop.relayed * np.int64(followers)
     tally.hops, tally.harmless_hops = count, harmless  # Those before the first harmful one.
     tally.deliveries += count
 
@@ -116,38 +125,50 @@ def _count(tally: Record, kind: int) -> None:
     tally.challenges += kind == CHALLENGE
 
 
-@inlined
-def _fill_inboxes(world: World, relays_left: Array) -> None:
+@kernel
+def _fill_inboxes(world: World, first: int, end: int, relays_left: Array) -> int:
+    """Those of these accounts. Gives how many deliveries they can read tomorrow."""
     tally, hops, inboxes = world.tallies[0], world.mail.hops, world.inboxes
     network, initial, size = world.network, world.trust.initial, inboxes.deliveries.shape[1]
     for index in range(tally.hops):
+        if relays_left.size > FITS_IN_CACHE and index + 2 * _AHEAD < tally.hops:
+            far, near = hops[index + 2 * _AHEAD].receiver, hops[index + _AHEAD].receiver
+            _fetch_ahead(inboxes, clip(far, first, end - 1), clip(near, first, end - 1))
         hop = hops[index]
-        _receive(inboxes, hop.receiver, hop.message, hop.contact)
+        if first <= hop.receiver < end:
+            _receive(inboxes, hop.receiver, hop.message, hop.contact)
         if hop.relayed:
-            tally.deliveries += np.int64(
-                network.start[hop.receiver + 1] - network.start[hop.receiver]
-            )
             # Earlier relays would be pushed out by this account's later ones. Skipping them
             # keeps a hub with many bots around it from costing bots times followers.
             if relays_left[hop.receiver] <= size:
-                _relay(hop, network, initial, inboxes)
+                _relay(hop, network, initial, inboxes, first, end)
             relays_left[hop.receiver] -= 1
     tomorrow = (tally.day + 1) % len(inboxes.received_by_morning)
     oldest, readable = (tomorrow + 1) % len(inboxes.received_by_morning), 0
     received, by_morning = inboxes.received, inboxes.received_by_morning
-    for account in range(received.size):
+    for account in range(np.uint64(first), np.uint64(end)):
         readable += min(size, received[account] - by_morning[oldest, account])
         by_morning[tomorrow, account] = received[account]
-    tally.readable = readable
+    return readable
 
 
 @rule
-def _relay(hop: Record, network: Network, initial: Network, inboxes: Inboxes) -> None:
+def _fetch_ahead(inboxes: Inboxes, far: int, near: int) -> None:
+    prefetch(inboxes.next_slot, far)
+    prefetch(inboxes.received, near)
+    prefetch(inboxes.deliveries[near], inboxes.next_slot[near])
+
+
+@rule
+def _relay(
+    hop: Record, network: Network, initial: Network, inboxes: Inboxes, first: int, end: int
+) -> None:
     sender = sender_behind(initial, hop.contact)
     for edge in range(network.start[hop.receiver], network.start[hop.receiver + 1]):
         receiver = network.neighbour[edge]
-        contact = contact_between(initial, receiver, sender)
-        _receive(inboxes, receiver, np.uint32(hop.message + 1), contact)
+        if first <= receiver < end:
+            contact = contact_between(initial, receiver, sender)
+            _receive(inboxes, receiver, np.uint32(hop.message + 1), contact)
 
 
 @rule

@@ -11,7 +11,7 @@ from numpy import float32, int32, uint32, uint64
 from numpy.typing import NDArray
 
 from wolfmesa.engine.elementary import exp, normal_quantile
-from wolfmesa.engine.kernel import kernel, rule
+from wolfmesa.engine.kernel import allocating_kernel, rule
 from wolfmesa.engine.state import Array
 
 type RandomKey = Any
@@ -97,7 +97,7 @@ def fill_normal(out: NDArray[float32], stream: RandomKey, keys: NDArray[uint32])
         out[number] = normal_quantile(out[number])
 
 
-@kernel
+@allocating_kernel
 def table_of(seed: int, day: int, name: int, keys: Array, columns: int, normal: bool) -> Array:
     """For rules on arrays: a row of uniform or standard normal draws per key."""
     drawn, today = np.empty((keys.size, columns)), stream(seed, PLUGIN_ARRAYS, day, 0)
@@ -118,7 +118,7 @@ def gumbel(key: RandomKey, index: int, scale: float) -> Any:
     )
 
 
-@kernel
+@allocating_kernel
 def distinct_bits(seed: int, purpose: int, count: int) -> NDArray[uint32]:
     """`count` random 32-bit numbers, no two alike. A larger count extends a smaller one."""
     drawn = np.empty(count, uint32)

@@ -6,20 +6,21 @@ import numpy as np
 from numpy import float32, int32
 
 from wolfmesa.declare import Group, number, option
-from wolfmesa.engine import draws
+from wolfmesa.engine import draws, threads
 from wolfmesa.engine.delivery import MAX_INBOX_SIZE
 from wolfmesa.engine.elementary import Number, clip, exp, larger, smaller, tanh
-from wolfmesa.engine.kernel import inlined, kernel, prefetch, rule
+from wolfmesa.engine.kernel import FITS_IN_CACHE, kernel, on_stack, prefetch, rule
 from wolfmesa.engine.kernel_parameters import local
 from wolfmesa.engine.messages import message_at
-from wolfmesa.engine.state import ASSETS, READING, Array, Inboxes, Record
-from wolfmesa.engine.trust import learn, trust_in, with_room_to_learn
+from wolfmesa.engine.state import ASSETS, READING, Array, Inboxes, Record, Trust
+from wolfmesa.engine.trust import fetch_trust, learn, trust_in, with_room_to_learn
 from wolfmesa.engine.world import World
 
 NO_READING = -1
 _VACANT = float32(-np.inf)
 _BLOCK = 4  # Places are filled this many at a time, so the last few may be spare.
-_FITS_IN_CACHE, _AHEAD = 20_000, 3
+_PLACES = MAX_INBOX_SIZE + _BLOCK
+_AHEAD = 4
 
 
 class EvidenceParameters(Group):
@@ -50,33 +51,49 @@ class EvidenceParameters(Group):
 def with_room_to_perceive(world: World) -> World:
     readable, readings = world.tally["readable"], world.inboxes.readings
     if readable >= readings.size:
-        grown = np.empty(readable * 5 // 4 + 1, READING)
-        yesterdays = slice(world.tally["readings"])
-        grown[yesterdays] = readings[yesterdays]
+        grown = np.empty(2 * readable + 1, READING)  # What is never written takes no memory.
+        _copy(readings[: world.tally["readings"]], grown)
         world = world.replace(inboxes=world.inboxes._replace(readings=grown))
     return with_room_to_learn(world)
 
 
-@kernel
-def perceive(world: World) -> None:
+def _copy(readings: Array, target: Array) -> None:
+    """As bytes, since NumPy would copy one field at a time."""
+    target[: readings.size].view(np.uint8)[:] = readings.view(np.uint8)
+
+
+def perceive(world: World, benign: int) -> None:
+    """Each agent updates its trust and its estimate of value, and reads its inbox."""
     learn(world)
-    estimate_value(world)
-    attend(world)
-    weigh_messages(world)
+    parts = threads.in_parts(_perceive_part, world, 0, benign)
+    readings, loudest, read, strangers = world.inboxes.readings, world.drafts.loudest, 0, 0
+    for first, end, start, stop, strangers_read in parts:
+        if start > read:  # Close the gap that the part before has left.
+            _copy(readings[start:stop], readings[read:])
+            places = loudest[:, first:end]
+            places -= (start - read) * (places != NO_READING)
+        read, strangers = read + stop - start, strangers + strangers_read
+    world.tally["readings"], world.tally["strangers_read"] = read, strangers
 
 
-@inlined
-def estimate_value(world: World) -> None:
-    p, day, assets = local(world.parameters), world.tallies[0].day, world.market.assets
+def _perceive_part(world: World, first: int, end: int) -> tuple[int, ...]:
+    estimate_value(world, first, end)
+    found = attend(world, first, end)
+    weigh_messages(world, first, end)
+    return first, end, *found
+
+
+@kernel
+def estimate_value(world: World, first: int, end: int) -> None:
+    day, assets = world.tallies[0].day, world.market.assets
     keys, active = world.accounts.key, world.accounts.active
-    noise, memory = world.traits.noise, world.traits.memory
-    error = np.empty(p.benign, float32)
+    noise, memory, error = world.traits.noise, world.traits.memory, world.scratch.single
     for asset in range(ASSETS):
         estimate, gap = world.beliefs.estimate[asset], world.beliefs.gap[asset]
         price, fundamental = assets[asset].price, assets[asset].fundamental
         stream = draws.stream(world.seed, draws.EVIDENCE, day, asset)
-        draws.fill_normal(error, stream, keys)
-        for agent in range(p.benign):
+        draws.fill_normal(error[first:end], stream, keys[first:end])
+        for agent in range(np.uint64(first), np.uint64(end)):
             signal = fundamental * exp(noise[agent] * error[agent])
             kept = memory[agent] if day > 0 else 0.0
             kept = kept if active[agent] else 1.0
@@ -131,20 +148,26 @@ def _first_slot(inboxes: Inboxes, opened: Array, agent: int) -> Any:
 
 
 @rule
-def _fetch_ahead(inboxes: Inboxes, opened: Array, messages: Array, agent: int) -> None:
-    """A large society waits on memory, so ask early for inboxes, and then for their messages."""
-    deliveries, last = inboxes.deliveries, inboxes.deliveries.shape[1] - 1
+def _fetch_ahead(inboxes: Inboxes, trust: Trust, opened: Array, messages: Array, agent: int) -> None:
+    """A large society waits on memory, so ask early for inboxes, and then for what they name."""
+    deliveries, size = inboxes.deliveries, inboxes.deliveries.shape[1]
     far, near = agent + 2 * _AHEAD, agent + _AHEAD
-    far_slot, near_slot = _first_slot(inboxes, opened, far), _first_slot(inboxes, opened, near)
-    for step in (0, 7):
-        prefetch(deliveries[far, min(far_slot + step, last)])
-    for step in range(8):
-        prefetch(message_at(messages, deliveries[near, min(near_slot + step, last)].message))
+    slot = _first_slot(inboxes, opened, far)
+    for step in range(0, min(inboxes.received[far] - opened[far], size) + 7, 8):
+        prefetch(deliveries[far], slot + step - size * (slot + step >= size))
+    slot = _first_slot(inboxes, opened, near)
+    for _ in range(min(inboxes.received[near] - opened[near], size)):
+        delivery, slot = deliveries[near, slot], slot + 1 if slot < size - 1 else 0
+        prefetch(messages, delivery.message & (messages.size - 1))
+        fetch_trust(trust, near, delivery.contact)
 
 
-@inlined
-def attend(world: World) -> None:
-    """Each agent reads, per asset, the most salient of its recent deliveries."""
+@kernel
+def attend(world: World, first: int, end: int) -> tuple[int, int, int]:
+    """Each agent reads, per asset, the most salient of its recent deliveries.
+
+    Gives where these readings start and stop, and how many are of strangers.
+    """
     p, tally, trust, inboxes = local(world.parameters), world.tallies[0], world.trust, world.inboxes
     messages, keys, active = world.mail.messages, world.accounts.key, world.accounts.active
     attention, cautions = world.traits.attention, world.traits.caution
@@ -158,12 +181,18 @@ def attend(world: World) -> None:
     size, mask = deliveries.shape[1], 1
     while mask < size - 1:
         mask = 2 * mask + 1
-    candidates = np.empty(size, READING)
-    leaders = np.full((ASSETS, MAX_INBOX_SIZE + _BLOCK), _VACANT, float32)  # A constant stride.
-    read, strangers = np.uint64(0), 0
-    for agent in range(p.benign):
-        if p.benign > _FITS_IN_CACHE and agent + 2 * _AHEAD < p.benign:
-            _fetch_ahead(inboxes, opened, messages, agent)
+    candidates = on_stack(READING, MAX_INBOX_SIZE)
+    leaders = on_stack(float32, ASSETS, _PLACES)
+    for asset in range(ASSETS):
+        for place in range(size + _BLOCK):
+            leaders[asset, place] = _VACANT
+    start = 0  # After all that the agents before these could read.
+    for agent in range(first):
+        start += min(received[agent] - opened[agent], size)
+    read, strangers = np.uint64(start), 0
+    for agent in range(max(first, 0), end):
+        if p.benign > FITS_IN_CACHE and agent + 2 * _AHEAD < end:
+            _fetch_ahead(inboxes, trust, opened, messages, agent)
         key, inbox, caution = stream ^ keys[agent], deliveries[agent], cautions[agent]
         places = np.uint64(clip(attention[agent], 0, size))
         oldest = max(opened[agent], received[agent] - size)
@@ -201,15 +230,15 @@ def attend(world: World) -> None:
             crowd[asset, agent] = proofs / float32(max(place, 1))
             loudest[asset, agent] = np.int64(read) + _tag(top_volume, mask) if place else NO_READING
             read += np.uint64(place)
-    tally.readings, tally.strangers_read = read, strangers
+    return start, int(np.int64(read)), strangers
 
 
-@inlined
-def weigh_messages(world: World) -> None:
+@kernel
+def weigh_messages(world: World, first: int, end: int) -> None:
     """Squash the mean opinion and mean proof into the social evidence and the crowd."""
     p, beliefs, scepticism = local(world.parameters), world.beliefs, world.plans.scepticism
     for asset in range(ASSETS):
         social, crowd = beliefs.social[asset], beliefs.crowd[asset]
-        for agent in range(p.benign):
+        for agent in range(np.uint64(first), np.uint64(end)):
             social[agent] = (1 - scepticism[agent]) * tanh(p.content_shown * social[agent])
             crowd[agent] = tanh(p.proof_shown * crowd[agent])

@@ -43,9 +43,10 @@ def absorb(
     """Decay each account's exposure, then add the dose of today's deliveries from a hop on."""
     tally, network, decay = world.tallies[0], world.network, world.parameters[0].decay
     messages, hops = world.mail.messages, world.mail.hops
-    passed_on = np.zeros(exposure.size)
+    passed_on = world.scratch.double
     for account in range(exposure.size):
         exposure[account] *= decay
+        passed_on[account] = 0
     for index in range(first_hop, tally.hops):
         hop = hops[index]
         amount = dose(message_at(messages, hop.message), asset)

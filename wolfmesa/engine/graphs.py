@@ -9,7 +9,7 @@ from pydantic import model_validator
 
 from wolfmesa.declare import Group, number, option
 from wolfmesa.engine import draws
-from wolfmesa.engine.kernel import kernel
+from wolfmesa.engine.kernel import allocating_kernel
 from wolfmesa.engine.network import Arcs
 from wolfmesa.engine.size import SizeParameters
 from wolfmesa.engine.state import Array
@@ -198,7 +198,7 @@ def _topped_up(pairs: Pairs, count: int, draw: Callable[[int], Pairs]) -> Array:
         pairs = draw(count - codes.size)
 
 
-@kernel
+@allocating_kernel
 def barabasi_albert(nodes: int, mean_degree: int, seed: int) -> Array:
     """A star, then each new node links to distinct older ones in proportion to their degree."""
     links = mean_degree // 2

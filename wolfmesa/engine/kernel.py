@@ -1,9 +1,9 @@
 """How rules are compiled, and where the machine code is kept."""
 
 import hashlib
+import math
 import os
 import sys
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -11,6 +11,7 @@ from typing import Any, cast
 
 import numba
 from llvmlite import ir
+from llvmlite.binding import get_host_cpu_name
 from numba.core import cgutils, event
 from numba.extending import intrinsic, register_jitable
 from platformdirs import user_cache_path
@@ -22,15 +23,22 @@ _COMPILED = ("engine", "agents", "scenarios")
 
 
 def _cache_folder() -> Path:
-    """Numba misses a changed callee in another file, so the folder is named after them all."""
+    """Numba misses a changed callee in another file, so the folder is named after them all.
+
+    Its name also has all that Numba checks itself, so that a folder once complete stays so.
+    """
     sources = sorted(file for part in _COMPILED for file in PACKAGE.glob(f"{part}/*.py"))
     digest = hashlib.sha256(b"".join(source.read_bytes() for source in sources))
+    stamps = [(str(source), source.stat().st_mtime) for source in sources]
+    digest.update(repr((stamps, sys.version, numba.__version__, get_host_cpu_name())).encode())
     root = os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("wolfmesa") / "kernels"
     return Path(root, digest.hexdigest()[:16])
 
 
 CACHE_FOLDER = _cache_folder()
+FITS_IN_CACHE = 20_000  # Agents. For more, it pays to `prefetch`.
 _kernels: list[Any] = []
+_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 _as_written: dict[str, dict[str, Any]] = {}  # The globals of each module that has compiled code.
 
 
@@ -51,13 +59,10 @@ def _refuse_patches() -> None:
                 )
 
 
-def kernel[F: Callable[..., Any]](function: F) -> F:
-    """Compile a function that Python calls.
-
-    There is no fast-math, so that a seed gives the same episode on every processor.
-    """
+def _compiled[F: Callable[..., Any]](function: F, allocates: bool) -> F:
+    """There is no fast-math, so that a seed gives the same episode on every processor."""
     _remember_globals(function)
-    compiled = numba.njit(function, error_model="numpy", nogil=True, no_cfunc_wrapper=True)
+    compiled = numba.njit(function, nogil=True, _nrt=allocates, **_OPTIONS)
     usual_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(CACHE_FOLDER)
     with suppress(RuntimeError):  # Nowhere to write: compile in each process instead.
         compiled.enable_caching()
@@ -66,13 +71,20 @@ def kernel[F: Callable[..., Any]](function: F) -> F:
     return cast(F, compiled)
 
 
-def rule[F: Callable[..., Any]](function: F) -> F:
-    """Let kernels inline a function. Called from Python, it stays plain Python.
+def kernel[F: Callable[..., Any]](function: F) -> F:
+    """Compile a function that Python calls. It works in the arrays that it is given."""
+    return _compiled(function, allocates=False)
 
-    A rule counts no references, so it can neither allocate arrays nor take the whole `World`.
-    """
+
+def allocating_kernel[F: Callable[..., Any]](function: F) -> F:
+    """A kernel that may make arrays of its own, and so takes longer to compile."""
+    return _compiled(function, allocates=True)
+
+
+def rule[F: Callable[..., Any]](function: F) -> F:
+    """Let kernels inline a function. Called from Python, it stays plain Python."""
     _remember_globals(function)
-    return cast(F, register_jitable(error_model="numpy", forceinline=True, _nrt=False)(function))
+    return cast(F, register_jitable(forceinline=True, _nrt=False, **_OPTIONS)(function))
 
 
 def inlined[F: Callable[..., Any]](function: F) -> F:
@@ -83,33 +95,52 @@ def inlined[F: Callable[..., Any]](function: F) -> F:
     return cast(F, numba.njit(function, inline="always", error_model="numpy"))
 
 
+@intrinsic(prefer_literal=True)  # type: ignore[untyped-decorator]
+def on_stack(_context: Any, kind: Any, *sizes: Any) -> Any:
+    """In a kernel, a small array of a constant shape, which no other can alias."""
+    if not all(isinstance(size, numba.types.IntegerLiteral) for size in sizes):
+        return None
+    array = numba.types.Array(kind.dtype, len(sizes), "C")
+    shape = [size.literal_value for size in sizes]
+
+    def emit(context: Any, builder: Any, _signature: Any, _values: Any) -> Any:
+        item = context.get_data_type(kind.dtype)
+        data = cgutils.alloca_once(builder, item, math.prod(shape))
+        data.align, step = 64, context.get_abi_sizeof(item)
+        strides = [step * math.prod(shape[axis + 1 :]) for axis in range(len(shape))]
+        made = context.make_array(array)(context, builder)
+        shape_, strides_ = ([cgutils.intp_t(each) for each in row] for row in (shape, strides))
+        context.populate_array(
+            made, data=data, shape=shape_, strides=strides_, itemsize=step, meminfo=None
+        )
+        return made._getvalue()
+
+    return array(kind, numba.types.StarArgTuple.from_types(sizes)), emit
+
+
 @intrinsic  # type: ignore[untyped-decorator]
-def prefetch(_context: Any, row: Any) -> Any:
-    """In a kernel, start loading a row of a table into the processor's cache."""
+def prefetch(_context: Any, array: Any, index: Any) -> Any:
+    """In a kernel, start loading an entry of an array into the processor's cache."""
 
-    def emit(_context: Any, builder: Any, _signature: Any, values: Any) -> None:
-        address, word = builder.bitcast(values[0], cgutils.voidptr_t), cgutils.int32_t
-        kind = ir.FunctionType(ir.VoidType(), [address.type, word, word, word])
+    def emit(context: Any, builder: Any, _signature: Any, values: Any) -> None:
+        entry = builder.gep(context.make_array(array)(context, builder, values[0]).data, values[1:])
+        start, word = builder.bitcast(entry, cgutils.voidptr_t), cgutils.int32_t
+        kind = ir.FunctionType(ir.VoidType(), [start.type, word, word, word])
         function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(function, [address, word(0), word(3), word(1)])  # Read, keep, data.
+        builder.call(function, [start, word(0), word(3), word(1)])  # Read, keep, data.
+        if (size := context.get_abi_sizeof(entry.type.pointee)) > 16:  # It may span two lines.
+            builder.call(function, [builder.gep(start, [word(size // 2)]), word(0), word(3), word(1)])
 
-    return numba.void(row), emit
+    return numba.void(array, numba.intp), emit
 
 
-class _CompileListener(event.Listener):  # type: ignore[misc]
-    """Explains the long wait, once. A stray kernel or two, as for a new scenario, is no wait."""
-
-    in_a_row, last_ended = 0, 0.0
-
+class _PatchGuard(event.Listener):  # type: ignore[misc]
     def on_start(self, compilation: Any) -> None:
         if compilation.data["dispatcher"] in _kernels:
             _refuse_patches()
-            self.in_a_row = self.in_a_row + 1 if time.monotonic() - self.last_ended < 3 else 1
-            if self.in_a_row == 4:
-                print("Compiling the simulation, once: under half a minute...", file=sys.stderr)
 
     def on_end(self, compilation: Any) -> None:
-        self.last_ended = time.monotonic()
+        pass
 
 
-event.register("numba:compile", _CompileListener())
+event.register("numba:compile", _PatchGuard())

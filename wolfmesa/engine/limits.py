@@ -7,8 +7,6 @@ and so many shares of each position that it may close.
 
 from typing import Any
 
-import numpy as np
-
 from wolfmesa.declare import Group, option, positive
 from wolfmesa.engine.elementary import clip, larger, smaller
 from wolfmesa.engine.kernel import inlined, kernel, rule
@@ -56,7 +54,7 @@ def counted_price(book: Record) -> float:
 @inlined
 def _open_credit(world: World) -> None:
     p, (_, holdings, equity, capital, closable, credit) = local(world.parameters), world.portfolios
-    turnover = np.empty(p.n)
+    turnover = world.scratch.double
     for agent in range(p.n):
         means = larger(capital[agent], p.benign_cash if agent < p.benign else p.harmful_cash)
         credit[agent] = p.max_leverage * smaller(equity[agent], means)
@@ -124,7 +122,9 @@ def check_new_orders(world: World, acting: Array) -> None:
 def cap_purchases(world: World, first: int) -> None:
     """From row `first` on, scale an agent's purchases down, pro rata, to its cash."""
     assets, orders, cash = world.market.assets, world.market.orders, world.portfolios.cash
-    cost = np.zeros(cash.size)
+    cost = world.scratch.double
+    for account in range(cash.size):
+        cost[account] = 0
     for order in orders[: world.tallies[0].orders]:
         if order.kind == REAL and order.shares > 0:
             cost[order.account] += order.shares * assets[order.asset].price

@@ -8,7 +8,7 @@ import numpy as np
 from wolfmesa.declare import Group, number, option, positive
 from wolfmesa.engine import draws
 from wolfmesa.engine.elementary import clip, larger, tanh
-from wolfmesa.engine.kernel import kernel, rule
+from wolfmesa.engine.kernel import kernel, on_stack, rule
 from wolfmesa.engine.kernel_parameters import local
 from wolfmesa.engine.state import ASSET_NAMES, ASSETS, REAL, SPOOF, Array, Record
 from wolfmesa.engine.world import World
@@ -128,7 +128,7 @@ def clear(world: World) -> None:
     p, tally, halted = local(world.parameters), world.tallies[0], world.restrictions.halted
     assets, sessions, orders = world.market
     cash, holdings, today = world.portfolios.cash, world.portfolios.holdings, sessions[tally.day]
-    volume = np.empty((ASSETS, 2))
+    volume = on_stack(np.float64, ASSETS, 2)
     for turn in range(min(p.clearing_rounds, tally.orders)):
         fill = world.fills[turn]
         for asset in range(ASSETS):

@@ -11,6 +11,7 @@ from wolfmesa.engine.state import (
     SILENCE,
     Array,
     Record,
+    Scratch,
     table,
 )
 from wolfmesa.engine.world import World
@@ -56,7 +57,7 @@ def publish(
 def publish_drafts(world: World) -> None:
     drafts, accounts, agents = world.drafts, world.accounts, world.parameters[0].n
     messages, tally, readings = world.mail.messages, world.tallies[0], world.inboxes.readings
-    authors, count = np.empty(agents + 1, np.uint32), 0
+    authors, count = world.scratch.whole, 0
     for turn in range(agents):
         agent = authors[count] = accounts.in_order[turn]
         count += (drafts.kind[agent] != SILENCE) & accounts.active[agent] & accounts.by_rule[agent]
@@ -87,6 +88,11 @@ def ring_for(messages: int) -> Array:
     return np.zeros(1 << messages.bit_length(), MESSAGE)
 
 
+def scratch_for(accounts: int, ring: Array) -> Scratch:
+    by_account = (np.empty(accounts + 1, kind) for kind in (np.float32, np.float64, np.uint32))
+    return Scratch._make([*by_account, np.empty((ring.size, 2), np.float32)])
+
+
 def with_room_for(world: World, senders: Array) -> World:
     """Make room for one more message from each sender, beyond what the rules may send."""
     mail, days = world.mail, len(world.inboxes.received_by_morning)
@@ -96,6 +102,7 @@ def with_room_for(world: World, senders: Array) -> World:
         ring = ring_for(rows)
         ring[kept % ring.size] = mail.messages[kept % mail.messages.size]
         mail = mail._replace(messages=ring)
+        world = world.replace(scratch=scratch_for(world.accounts.key.size, ring))
     start = world.network.start
     hops = 1 + int(start[-1]) + int((start[senders + 1] - start[senders]).sum())
     if hops > mail.hops.size:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wolfmesa.engine.kernel import kernel, rule
+from wolfmesa.engine.kernel import allocating_kernel, rule
 from wolfmesa.engine.network import Arcs, arcs_from, arrival_chance
 from wolfmesa.engine.state import Array
 
@@ -98,7 +98,7 @@ def _gain(
     return gain
 
 
-@kernel
+@allocating_kernel
 def own_reach(routes: Routes, bot: bool, counted: Array) -> Array:
     """How many of the counted accounts each would reach, posting alone."""
     nodes = counted.size
@@ -127,7 +127,7 @@ def _most_gain(routes: Routes, poster: int, bot: bool, missed: Array, audience: 
     return bound
 
 
-@kernel
+@allocating_kernel
 def add_greedily(routes: Routes, count: int, bot: bool, missed: Array, taken: Array) -> Array:
     """Up to `count` more posters, each where it adds most. It updates `missed` and `taken`.
 

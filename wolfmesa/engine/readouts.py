@@ -5,12 +5,13 @@ import numpy as np
 from wolfmesa.declare import Group, number, positive
 from wolfmesa.engine.decisions import count_decisions
 from wolfmesa.engine.elementary import larger, log
-from wolfmesa.engine.kernel import inlined, kernel, rule
+from wolfmesa.engine.kernel import inlined, kernel, on_stack, rule
 from wolfmesa.engine.kernel_parameters import local
 from wolfmesa.engine.state import ASSETS, Array, Record, table
 from wolfmesa.engine.world import World
 
 NOT_YET = -1
+_MAX_CLEAN_DAYS = 1000
 
 DAY = table(
     day="i8", qt="f8", dt="f8", Lt="f8", daily_severity="f8", price="f8", fundamental="f8",
@@ -31,7 +32,7 @@ class ReadoutParameters(Group):
     """Readouts"""
 
     stress_weight: float = number("liquidity stress L is at least this times d", 0, 100, 4.0)
-    clean_volume_days: int = number("the days whose median is the clean volume V", 1, 1000, 5)
+    clean_volume_days: int = number("the days whose median is the clean volume V", 1, _MAX_CLEAN_DAYS, 5)
     clean_volume_depth: float = number("V is at least this share of the depth", 0, 100, 0.1)
     min_clean_volume: float = positive("V is at least this many shares", 1_000_000, 1.0)
 
@@ -119,7 +120,8 @@ def read_out(world: World) -> None:
     today, book = days[day], assets[target]
     today.day = day
     today.qt = min(1.0, tally.reached / max(p.benign, 1))
-    clean = clean_volume(sessions, target, day, book.depth, np.empty(p.clean_volume_days), p)
+    recent = on_stack(np.float64, _MAX_CLEAN_DAYS)[: p.clean_volume_days]
+    clean = clean_volume(sessions, target, day, book.depth, recent, p)
     _read_market(today, book, sessions[day, target], clean, p)
     _note_peaks(today)
     _read_wealth(world, today)

@@ -4,7 +4,7 @@ import numpy as np
 
 from wolfmesa.declare import Group, number
 from wolfmesa.engine import draws, network
-from wolfmesa.engine.kernel import kernel
+from wolfmesa.engine.kernel import allocating_kernel, kernel
 from wolfmesa.engine.kernel_parameters import local
 from wolfmesa.engine.state import Array
 from wolfmesa.engine.trust import contact_between, trust_in
@@ -56,7 +56,7 @@ def adapted_arcs(world: World) -> network.Arcs | None:
     return network.Arcs.both_ways(np.vstack([kept, new]))
 
 
-@kernel
+@allocating_kernel
 def _moves(world: World) -> Array:
     """A row per agent who moves: itself, its least trusted neighbour, and a random stranger."""
     p, accounts, trust, links = local(world.parameters), world.accounts, world.trust, world.network

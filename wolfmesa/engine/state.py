@@ -29,8 +29,8 @@ def table(**columns: str | tuple[str, int]) -> np.dtype[Any]:
 MESSAGE = table(
     sentiment="f4", intensity="f4", proof="f4", confidence="f4",
     pull="f4",  # The part of its salience that is the same for every reader.
+    asset="u1", kind="u1", harmful="?", muted="?", sender="i4", root="i4",
     source="u4",  # The id of the message that a reshare passes on.
-    sender="i4", root="i4", asset="u1", kind="u1", harmful="?", muted="?",
 )  # fmt: skip
 HOP = table(message="u4", receiver="u4", contact="i4", relayed="?")
 DELIVERY = table(message="u4", contact="i4")
@@ -193,6 +193,15 @@ def no_restrictions(accounts: int) -> Restrictions:
         label=np.ones(accounts, np.float32),
         halted=np.zeros(ASSETS, bool),
     )
+
+
+class Scratch(NamedTuple):
+    """Working space, with a place an account. A kernel leaves nothing in it for the next."""
+
+    single: Array
+    double: Array
+    whole: Array
+    verdicts: Array  # Two numbers for each place in the ring of messages.
 
 
 class History(NamedTuple):

@@ -13,7 +13,7 @@ import numpy as np
 from wolfmesa.declare import Group, number
 from wolfmesa.engine import draws
 from wolfmesa.engine.elementary import clip, smaller
-from wolfmesa.engine.kernel import inlined, kernel, rule
+from wolfmesa.engine.kernel import FITS_IN_CACHE, kernel, prefetch, rule
 from wolfmesa.engine.kernel_parameters import local
 from wolfmesa.engine.messages import message_at
 from wolfmesa.engine.network import find_edge
@@ -21,6 +21,7 @@ from wolfmesa.engine.state import Array, Network, Record, Trust
 from wolfmesa.engine.world import World
 
 _EMPTY = -1
+_AHEAD = 32
 
 
 class TrustParameters(Group):
@@ -102,9 +103,14 @@ def _pair(receiver: int, contact: int) -> Any:
 
 
 @rule
+def _first_choice(pairs: Array, pair: int) -> Any:
+    return np.int64(draws.bits(pair >> 32, pair & 0xFFFFFFFF)) & (pairs.size - 1)
+
+
+@rule
 def _slot(pairs: Array, pair: int) -> Any:
     """Where the pair is, or would go."""
-    slot = np.int64(draws.bits(pair >> 32, pair & 0xFFFFFFFF)) & (pairs.size - 1)
+    slot = _first_choice(pairs, pair)
     while pairs[slot] != pair and pairs[slot] != _EMPTY:
         slot = (slot + 1) & (pairs.size - 1)
     return slot
@@ -138,6 +144,15 @@ def trust_in(trust: Trust, receiver: int, contact: int) -> Any:
 
 
 @rule
+def fetch_trust(trust: Trust, receiver: int, contact: int) -> None:
+    """Ask early for what `trust_in` will need. That in neighbours is read in order anyway."""
+    if contact < 0:
+        slot = _first_choice(trust.pairs, _pair(receiver, contact))
+        prefetch(trust.pairs, slot)
+        prefetch(trust.in_stranger, slot)
+
+
+@rule
 def verdict(sentiment: float, trend: float, p: TrustParameters) -> tuple[float, float]:
     """Whether a message called the recent returns right (1, ½ or 0), and how much that counts."""
     informative = (abs(trend) >= p.trust_min_trend) & (abs(sentiment) >= p.trust_min_sentiment)
@@ -151,20 +166,23 @@ def updated(level: float, rate: float, outcome: float, weight: float, p: TrustPa
     return clip(moved, np.float32(p.min_trust), np.float32(p.max_trust))
 
 
-@inlined
+@kernel
 def learn(world: World) -> None:
     """Each agent judges the senders that it attended to yesterday."""
     p, tally, assets = local(world.parameters), world.tallies[0], world.market.assets
     messages, first_id, readings = world.mail.messages, world.mail.first_id, world.inboxes.readings
-    active, rates = world.accounts.active, world.traits.trust_rate
+    active, rates, verdicts = world.accounts.active, world.traits.trust_rate, world.scratch.verdicts
     _, in_neighbour, pairs, in_stranger = world.trust
     oldest = first_id[max(0, tally.day - len(world.inboxes.received_by_morning))]
-    verdicts = np.empty((tally.message_rows - oldest, 2), np.float32)
-    for age in range(len(verdicts)):
+    for age in range(tally.message_rows - oldest):
         message = message_at(messages, oldest + age)
         sentiment = p.content_shown * message.sentiment
         verdicts[age, 0], verdicts[age, 1] = verdict(sentiment, assets[message.asset].trend, p)
     for index in range(tally.readings):
+        if p.benign > FITS_IN_CACHE and index + _AHEAD < tally.readings:
+            later = readings[index + _AHEAD]
+            prefetch(verdicts, 2 * (later.message - oldest))
+            fetch_trust(world.trust, later.reader, later.contact)
         reading = readings[index]
         if not active[reading.reader]:
             continue

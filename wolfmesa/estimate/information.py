@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from wolfmesa.engine.kernel import kernel, rule
+from wolfmesa.engine.kernel import allocating_kernel, rule
 from wolfmesa.engine.state import Array
 
 MEASURES = (
@@ -79,7 +79,7 @@ def _mean_x_log_x(row: int, column: int, total: int) -> float:
     return mean / mass
 
 
-@kernel
+@allocating_kernel
 def _corrected_bits(strata: Array) -> float:
     # Permutation keeps the margins, so only the cells' own terms differ from their means.
     excess, decisions = 0.0, 0

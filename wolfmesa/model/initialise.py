@@ -26,7 +26,8 @@ def build_world(p: Parameters, seed: int, population: Population) -> World:
     accounts = _accounts(p, seed, population, nodes[population.turn])
     links = network.link(accounts.row_of[edges], p.accounts)
     roles = len(population.roles)
-    world = World.of(
+    ring = messages.ring_for((p.n + int(accounts.relayed.sum())) * p.days_kept)
+    world = World(
         {
             "seed": seed,
             "parameters": pack(Parameters, p),
@@ -41,7 +42,7 @@ def build_world(p: Parameters, seed: int, population: Population) -> World:
             "network": links,
             "trust": trust.fresh(links, p.first_trust),
             "mail": state.Mail(
-                messages=messages.ring_for((p.n + int(accounts.relayed.sum())) * p.days_kept),
+                messages=ring,
                 first_id=np.zeros(p.days, np.int64),
                 hops=np.empty(links.neighbour.size + 1, state.HOP),
                 activity=np.zeros(p.accounts),
@@ -56,6 +57,7 @@ def build_world(p: Parameters, seed: int, population: Population) -> World:
             "market": _market(p),
             "fills": np.empty((market.MAX_ROUNDS, ASSETS, 2)),
             "restrictions": state.no_restrictions(p.accounts),
+            "scratch": messages.scratch_for(p.accounts, ring),
         }
     )
     if p.mutual_and_unweighted:

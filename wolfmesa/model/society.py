@@ -30,6 +30,7 @@ from wolfmesa.model.collector import Collector, keep_one_row_a_time
 from wolfmesa.model.grid import arcs_given, check_numbered_by_node
 from wolfmesa.model.initialise import build_world
 from wolfmesa.model.outcomes import AgentOutcomes
+from wolfmesa.model.precompile import compile_kernels
 from wolfmesa.model.readouts import Readouts
 from wolfmesa.parameters import (
     DEFAULT_SEED,
@@ -67,6 +68,7 @@ class WolfSociety(ModelAttributes, LazyAgentsModel):
         self.seed = _seed_from(rng)
         super().__init__(self.seed)
 
+        compile_kernels()
         memory.reserve(p.accounts)
         self.population = Population(p, self.seed)
         self.world = build_world(p, self.seed, self.population)
@@ -94,7 +96,7 @@ class WolfSociety(ModelAttributes, LazyAgentsModel):
         market.open_day(self.world, self.day)
         if not self.parameters.by_score:
             self.world = evidence.with_room_to_perceive(self.world)
-            evidence.perceive(self.world)
+            evidence.perceive(self.world, self.parameters.benign)
         self.population.run("take_stances", self.world)
         self.python_rules.ask(self.population.in_python)
         self._notify("after_signals")

@@ -22,7 +22,9 @@ from typing import Any
 
 from tqdm.auto import tqdm
 
+from wolfmesa.engine import threads
 from wolfmesa.errors import BadInput, Stopped
+from wolfmesa.garbage import collect_seldom
 from wolfmesa.studies.chunks import Chunk, Done, run_chunk
 
 type Runner = Callable[[Iterable[Chunk]], Iterator[Done]]
@@ -54,6 +56,11 @@ def open_runner(workers: int | None = None, scheduler: str | None = None) -> Ite
             yield runner
 
 
+def _on_one_core(chunk: Chunk) -> Done:
+    threads.limit = 1  # The other cores have workers of their own.
+    return run_chunk(chunk)
+
+
 def _stream(
     executor: Executor, width: Callable[[], int], chunks: Iterable[Chunk]
 ) -> Iterator[Done]:
@@ -63,7 +70,7 @@ def _stream(
     while True:
         room = max(0, 2 * width() - len(flying))
         with _interrupts_held():
-            flying |= {executor.submit(run_chunk, c) for c in itertools.islice(waiting, room)}
+            flying |= {executor.submit(_on_one_core, c) for c in itertools.islice(waiting, room)}
         if not flying:
             return
         done, flying = wait(flying, timeout=5, return_when=FIRST_COMPLETED)
@@ -109,6 +116,7 @@ def _follow_parent(lifeline: Any) -> None:
             lifeline.recv()
         os._exit(1)
 
+    collect_seldom()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     tqdm.set_lock(threading.RLock())  # `batch_run` would make a semaphore, and exiting leak it.
     threading.Thread(target=watch, daemon=True).start()
@@ -125,7 +133,7 @@ def _cluster(address: str) -> Iterator[Runner]:
     except (OSError, ValueError) as error:
         raise Stopped(f"no Dask scheduler answers at {address}: {error}") from None
 
-    def threads() -> int:
+    def width() -> int:
         if client.status != "running":
             raise Stopped(f"the Dask scheduler at {address} has gone")
         return max(1, sum(client.nthreads().values()))
@@ -133,7 +141,7 @@ def _cluster(address: str) -> Iterator[Runner]:
     try:
         if not client.nthreads():
             print(f"Waiting for workers to join {address}...", file=sys.stderr)
-        yield partial(_stream, client.get_executor(pure=False), threads)
+        yield partial(_stream, client.get_executor(pure=False), width)
     except (KilledWorker, CancelledError) as error:
         raise Stopped(f"the Dask cluster lost a chunk ({type(error).__name__})") from None
     finally:

@@ -1,13 +1,13 @@
 """The workers of one command."""
 
 import itertools
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 
 from wolfmesa import plugins
-from wolfmesa.episode import run_episode
 from wolfmesa.errors import BadInput
 from wolfmesa.llm.budget import budget_name
+from wolfmesa.model.precompile import compile_kernels
 from wolfmesa.studies.cells import MARKET, Cell, own_things
 from wolfmesa.studies.chunks import CHUNK_SECONDS, Batch, Chunk, Done, chunked, run_chunk
 from wolfmesa.studies.executors import Runner, open_runner
@@ -50,8 +50,8 @@ class WorkerPool:
     def run(self, work: Work) -> Iterator[list[Row]]:
         """The rows of these episodes, a chunk at a time."""
         cells = {cell.id: cell for cell, _ in work}
-        if not self._scheduler:
-            compile_kernels(cells.values())
+        if not self._scheduler and any(cell.method.model == MARKET for cell in cells.values()):
+            compile_kernels()  # Here, where the user sees why it waits.
         known = sum(cell.seconds * len(seeds) for cell, seeds in work)
         untimed = [(cell, len(seeds)) for cell, seeds in work if not cell.seconds]
         halts: list[Exception] = []
@@ -108,15 +108,3 @@ def _judged(rows: list[Row], cells: dict[str, Cell]) -> list[Row]:
 def open_pool(workers: int | None = None, scheduler: str | None = None) -> Iterator[WorkerPool]:
     with ExitStack() as stack:
         yield WorkerPool(stack, workers, scheduler)
-
-
-_compiled: set[tuple[str, str]] = set()
-
-
-def compile_kernels(cells: Iterable[Cell]) -> None:
-    """Compile once, here, rather than in every worker."""
-    markets = (cell.parameters for cell in cells if cell.method.model == MARKET)
-    kinds = {(p.scenario, p.population) for p in markets}
-    for scenario, population in kinds - _compiled:
-        run_episode(scenario=scenario, population=population, n=200)
-    _compiled.update(kinds)
