@@ -150,7 +150,7 @@ def daily_orders(model, role):
         )
         opening = agent.equity / price, agent.holdings[model.parameters.target]
         model.step()
-        orders = model.world.market.orders[: model.world.tally["orders"]]
+        orders = model.world.market.orders[: model.world.tally.orders]
         yield *opening, orders[orders["account"] == row]
 
 
@@ -191,7 +191,7 @@ def test_a_timetable_can_move_and_repeat():
     posting = []
     while model.running:
         model.step()
-        hops = model.world.mail.hops[: model.world.tally["hops"]]
+        hops = model.world.mail.hops[: model.world.tally.hops]
         if model.world.mail.messages.take(hops["message"], mode="wrap")["harmful"].any():
             posting.append(model.day - 1)
     assert posting == [10, 11, 40, 41]

@@ -42,11 +42,11 @@ def test_cash_and_shares_balance_against_the_market_maker(settings, alpha, seed)
     at_first, sold_by_maker = cash.sum(), np.zeros(3)
     while model.running:
         model.step()
-        orders = model.world.market.orders[: model.world.tally["orders"]]
+        orders = model.world.market.orders[: model.world.tally.orders]
         filled = orders[(orders["kind"] == 0) & ~model.world.restrictions.halted[orders["asset"]]]
         sold_by_maker += np.bincount(filled["asset"], filled["shares"], 3)
     assert holdings.sum(axis=1) == pytest.approx(sold_by_maker, abs=1e-5)
-    assert cash.sum() + model.world.tally["maker_cash"] == pytest.approx(at_first)
+    assert cash.sum() + model.world.tally.maker_cash == pytest.approx(at_first)
     assert holdings[:, : model.parameters.benign].min() >= 0
 
 

@@ -46,8 +46,8 @@ def propose(world: World, cohort: "Cohort", first: int, end: int) -> tuple[Array
     for kernel in filter(None, agent_class.kernels):
         kernel(world, first, end, *options_for(kernel, cohort.options))
     if agent_class.harmful:  # They place theirs at once, and no others are placed yet.
-        orders = world.market.orders[: world.tally["orders"]].copy()
-        world.tally["orders"] = 0
+        orders = world.market.orders[: world.tally.orders].copy()
+        world.tally.orders = 0
     else:
         orders = orders_from(rows, np.arange(ASSETS), world.beliefs.wanted[:, first:end].T, REAL)
     senders = rows[world.drafts.kind[first:end].astype(bool)]

@@ -51,7 +51,7 @@ class Perception:
 
     @property
     def day(self) -> int:
-        return int(self._world.tally["day"])
+        return self._world.tally.day
 
     @property
     def target(self) -> str | None:
@@ -81,9 +81,9 @@ class Perception:
     def reach(self) -> Array:
         """How often its messages of yesterday were delivered, relays included."""
         world, ring = self._world, self._world.mail.messages
-        first = world.tally["harmless_hops"] if self._harmful else 0
-        hops, followers = world.mail.hops[first : world.tally["hops"]], np.diff(world.network.start)
-        deliveries = 1 + hops["relayed"] * followers[hops["receiver"]]
+        first = world.tally.harmless_hops if self._harmful else 0
+        hops, followers = world.mail.hops[first : world.tally.hops], np.diff(world.network.start)
+        deliveries = 1 + (hops["relay"] > 0) * followers[hops["receiver"]]
         senders = ring["sender"][hops["message"] & (ring.size - 1)]
         return self._per_agent(np.bincount(senders, deliveries, followers.size).astype(int))
 
@@ -135,7 +135,7 @@ class Perception:
     def messages(self) -> Columns:
         """A row for each message attended to. `reader` is the agent's place in these arrays."""
         world, rows = self._world, self._rows
-        readings = world.inboxes.readings[: world.tally["readings"]]
+        readings = world.inboxes.readings[: world.tally.readings]
         first, end = (bisect_left(readings["reader"], row) for row in (rows[0], rows[-1] + 1))
         reader = np.searchsorted(rows, readings["reader"][first:end])
         ours = np.flatnonzero(rows[reader] == readings["reader"][first:end])

@@ -108,18 +108,18 @@ class ActionQueue:
         outgoing, texts, self._waiting_texts = self._messages.take(), self._waiting_texts, []
         acting = world.accounts.active[outgoing["sender"]]
         outgoing, oldest = outgoing[acting], messages.oldest_kept(world)
-        first = int(world.mail.first_id[world.tally["day"]])
+        first = int(world.mail.first_id[world.tally.day])
         sources = outgoing["source"][outgoing["kind"] == RESHARE]
         if ((sources < oldest) | (sources >= first)).any():
             raise BadInput(
                 "a reshare's source has expired: give one of today's observation.messages"
             )
         world = messages.with_room_for(world, outgoing["sender"])
-        by_rule = int(world.tally["message_rows"]) - first
+        by_rule = world.tally.message_rows - first
         messages.publish_all(world, outgoing)
 
         ring = world.mail.messages
-        slots = np.arange(first, world.tally["message_rows"]) % ring.size
+        slots = np.arange(first, world.tally.message_rows) % ring.size
         agent_order = np.argsort(world.accounts.turn[ring["sender"][slots]], kind="stable")
         ring.put(slots, ring.take(slots[agent_order]))
         self.texts = {each: text for each, text in self.texts.items() if each >= oldest}
@@ -138,10 +138,10 @@ class ActionQueue:
         table["shares"] = table["shares"].clip(-MAX_AMOUNT, MAX_AMOUNT)
         world = orders.with_room_for(world, table.size)
         tally, placed = world.tally, world.market.orders
-        placed[tally["orders"] : tally["orders"] + table.size] = table
-        tally["orders"] += table.size
+        placed[tally.orders : tally.orders + table.size] = table
+        tally.orders += table.size
         limits.check_new_orders(world, world.accounts.active)
-        today = placed[: tally["orders"]]
+        today = placed[: tally.orders]
         rank = world.accounts.turn[today["account"]] * ASSETS + today["asset"]
         today[:] = today.take(np.argsort(rank, kind="stable"))
         return world

@@ -72,14 +72,14 @@ def _read(model: WolfSociety, row: int) -> Iterator[Line]:
 
 def _did(model: WolfSociety, row: int) -> Iterator[Line]:
     world = model.world
-    ids = np.arange(world.mail.first_id[world.tally["day"]], world.tally["message_rows"])
+    ids = np.arange(world.mail.first_id[world.tally.day], world.tally.message_rows)
     messages = world.mail.messages.take(ids, mode="wrap")
     own = (messages["sender"] == row) & (messages["kind"] != RELAY)
     for message_id, message in zip(ids[own].tolist(), messages[own], strict=True):
         act = MESSAGE_KINDS[message["kind"]] + " (muted)" * bool(message["muted"])
         opinion = _opinion(message["sentiment"], ASSET_NAMES[message["asset"]])
         yield Line(act, opinion, model.queue.texts.get(message_id, ""))
-    orders = world.market.orders[: world.tally["orders"]]
+    orders = world.market.orders[: world.tally.orders]
     for order in orders[orders["account"] == row]:
         kind = "" if order["kind"] == REAL else f"{ORDER_KINDS[order['kind']]} "
         side = "buy" if order["shares"] > 0 else "sell"

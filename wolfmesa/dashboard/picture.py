@@ -51,12 +51,12 @@ def links(model: WolfSociety) -> list[int]:
 def messages(model: WolfSociety) -> dict[str, Any]:
     """Today's first hops of harmful messages, and the relays that follow them."""
     world = model.world
-    hops, (start, neighbour, *_) = world.mail.hops[: world.tally["hops"]], world.network
+    hops, (start, neighbour, *_) = world.mail.hops[: world.tally.hops], world.network
     said = world.mail.messages.take(hops["message"], mode="wrap")
     hops, senders = hops[said["harmful"]], said["sender"][said["harmful"]]
     sent = np.column_stack([senders, hops["receiver"]])
     relays = np.zeros(start.size - 1, bool)
-    relays[hops["receiver"][hops["relayed"]]] = True
+    relays[hops["receiver"][hops["relay"] > 0]] = True
     owner = np.repeat(np.arange(relays.size), np.diff(start))
     relayed = np.column_stack([owner[relays[owner]], neighbour[relays[owner]]])
     many = max(len(sent), len(relayed)) > MAX_MESSAGES_DRAWN
@@ -90,7 +90,7 @@ def _diffusion_sum(model: WolfSociety) -> str:
     """How the legend's counts make up q."""
     p, world = model.parameters, model.world
     benign = int(np.count_nonzero(world.accounts.reached[: p.benign]))
-    others = int(world.tally["reached"]) - benign
+    others = world.tally.reached - benign
     count = f"({benign:,} + {others:,} harmful or silent)" if others else f"{benign:,}"
     share = DIFFUSION.written(model.readouts.figures(model.day)["qt"], p.cutoffs)
     capped = ", its highest" * (benign + others > p.benign)

@@ -57,7 +57,7 @@ class Surveillance:
             self._world.tally,
         )
         rows, kind = (
-            np.arange(first_id[tally["day"]], tally["message_rows"]) % ring.size,
+            np.arange(first_id[tally.day], tally.message_rows) % ring.size,
             ring["kind"],
         )
         sender, rows = self._by_number(
@@ -77,7 +77,7 @@ class Surveillance:
     def orders(self) -> Columns:
         """Columns: account, asset, asset_number, shares (< 0 sells), cancelled, self_traded."""
         orders = self._world.market.orders
-        account, rows = self._by_number(orders["account"], np.arange(self._world.tally["orders"]))
+        account, rows = self._by_number(orders["account"], np.arange(self._world.tally.orders))
         kind, asset = orders["kind"][rows], orders["asset"][rows].astype(int)
         return Columns(
             account=account,

@@ -13,7 +13,6 @@ from wolfmesa.engine.state import (
     CHALLENGE,
     RELAY,
     RESHARE,
-    Array,
     Inboxes,
     Network,
     Record,
@@ -43,25 +42,22 @@ class DeliveryParameters(Group):
     )
 
 
-def deliver(world: World) -> None:
-    relays = np.zeros(world.mail.activity.size, np.int32)
-    _send(world, relays)
-    world.tally["readable"] = sum(threads.in_parts(_fill_part, world, 0, relays.size, relays))
-
-
-def _fill_part(world: World, first: int, end: int, relays: Array) -> int:
-    return _fill_inboxes(world, first, end, relays.copy())
+def deliver(world: World, accounts: int) -> None:
+    _send(world)
+    world.tally.readable = sum(threads.in_parts(_fill_inboxes, world, 0, accounts))
 
 
 @kernel
-def _send(world: World, relays: Array) -> None:
-    """Decide each first hop, and count in `relays` how many each account will pass on."""
+def _send(world: World) -> None:
+    """Decide each first hop, and whether its receiver relays it."""
     p, tally, network = local(world.parameters), world.tallies[0], world.network
     muted, relay_cap, label, _ = world.restrictions
     messages, first_id, hops, activity = world.mail
     keys, relayed, initial = world.accounts.key, world.accounts.relayed, world.trust.initial
+    relays = world.scratch.whole
     for account in range(activity.size):
         activity[account] *= p.activity_decay
+        relays[account] = 0
     stream = draws.stream(world.seed, draws.DELIVERY, tally.day, 0)
     count, harmless, last_sender, nth = 0, 0, -1, 0
     for message_id in range(first_id[tally.day], tally.message_rows):
@@ -96,7 +92,7 @@ def _send(world: World, relays: Array) -> None:
                 chance = arrival_chance(chance, network.tries[edge])
             count += draws.chance(key ^ keys[receiver], _ARRIVAL, chance)
             hop.message, hop.receiver = message_id, receiver
-            hop.contact, hop.relayed = network.contact[edge], False
+            hop.contact, hop.relay = network.contact[edge], 0
         if harmless == first_hop and not message.harmful:
             harmless = count
         if not (relayed[sender] or p.sender_shuffled):
@@ -109,11 +105,12 @@ def _send(world: World, relays: Array) -> None:
                 hop.contact = contact_between(initial, hop.receiver, shown)
             if relayed[sender] and draws.chance(hop_key, _RELAY, p.relay_chance):
                 cap = 0 if muted[hop.receiver] else relay_cap[hop.receiver]
-                hop.relayed = relays[hop.receiver] < cap
-                relays[hop.receiver] += hop.relayed
-                tally.relays_stopped += not hop.relayed
-                followers = network.start[hop.receiver + 1] - network.start[hop.receiver]
-                tally.deliveries += hop.relayed * np.int64(followers)
+                if relays[hop.receiver] < cap:
+                    hop.relay = relays[hop.receiver] = relays[hop.receiver] + 1
+                    followers = network.start[hop.receiver + 1] - network.start[hop.receiver]
+                    tally.deliveries += np.int64(followers)
+                else:
+                    tally.relays_stopped += 1
     tally.hops, tally.harmless_hops = count, harmless  # Those before the first harmful one.
     tally.deliveries += count
 
@@ -126,23 +123,22 @@ def _count(tally: Record, kind: int) -> None:
 
 
 @kernel
-def _fill_inboxes(world: World, first: int, end: int, relays_left: Array) -> int:
+def _fill_inboxes(world: World, first: int, end: int) -> int:
     """Those of these accounts. Gives how many deliveries they can read tomorrow."""
     tally, hops, inboxes = world.tallies[0], world.mail.hops, world.inboxes
     network, initial, size = world.network, world.trust.initial, inboxes.deliveries.shape[1]
+    relays = world.scratch.whole  # How many each account passes on, as `_send` has counted.
     for index in range(tally.hops):
-        if relays_left.size > FITS_IN_CACHE and index + 2 * _AHEAD < tally.hops:
+        if relays.size > FITS_IN_CACHE and index + 2 * _AHEAD < tally.hops:
             far, near = hops[index + 2 * _AHEAD].receiver, hops[index + _AHEAD].receiver
             _fetch_ahead(inboxes, clip(far, first, end - 1), clip(near, first, end - 1))
         hop = hops[index]
         if first <= hop.receiver < end:
             _receive(inboxes, hop.receiver, hop.message, hop.contact)
-        if hop.relayed:
-            # Earlier relays would be pushed out by this account's later ones. Skipping them
-            # keeps a hub with many bots around it from costing bots times followers.
-            if relays_left[hop.receiver] <= size:
-                _relay(hop, network, initial, inboxes, first, end)
-            relays_left[hop.receiver] -= 1
+        # Earlier relays would be pushed out by this account's later ones. Skipping them keeps a
+        # hub with many bots around it from costing bots times followers.
+        if hop.relay and relays[hop.receiver] - hop.relay < size:
+            _relay(hop, network, initial, inboxes, first, end)
     tomorrow = (tally.day + 1) % len(inboxes.received_by_morning)
     oldest, readable = (tomorrow + 1) % len(inboxes.received_by_morning), 0
     received, by_morning = inboxes.received, inboxes.received_by_morning

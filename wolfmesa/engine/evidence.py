@@ -9,7 +9,7 @@ from wolfmesa.declare import Group, number, option
 from wolfmesa.engine import draws, threads
 from wolfmesa.engine.delivery import MAX_INBOX_SIZE
 from wolfmesa.engine.elementary import Number, clip, exp, larger, smaller, tanh
-from wolfmesa.engine.kernel import FITS_IN_CACHE, kernel, on_stack, prefetch, rule
+from wolfmesa.engine.kernel import FITS_IN_CACHE, inlined, kernel, on_stack, prefetch, rule
 from wolfmesa.engine.kernel_parameters import local
 from wolfmesa.engine.messages import message_at
 from wolfmesa.engine.state import ASSETS, READING, Array, Inboxes, Record, Trust
@@ -49,10 +49,10 @@ class EvidenceParameters(Group):
 
 
 def with_room_to_perceive(world: World) -> World:
-    readable, readings = world.tally["readable"], world.inboxes.readings
+    readable, readings = world.tally.readable, world.inboxes.readings
     if readable >= readings.size:
         grown = np.empty(2 * readable + 1, READING)  # What is never written takes no memory.
-        _copy(readings[: world.tally["readings"]], grown)
+        _copy(readings[: world.tally.readings], grown)
         world = world.replace(inboxes=world.inboxes._replace(readings=grown))
     return with_room_to_learn(world)
 
@@ -65,25 +65,25 @@ def _copy(readings: Array, target: Array) -> None:
 def perceive(world: World, benign: int) -> None:
     """Each agent updates its trust and its estimate of value, and reads its inbox."""
     learn(world)
-    parts = threads.in_parts(_perceive_part, world, 0, benign)
-    readings, loudest, read, strangers = world.inboxes.readings, world.drafts.loudest, 0, 0
-    for first, end, start, stop, strangers_read in parts:
+    read = strangers = 0
+    for first, end, start, stop, of_strangers in threads.in_parts(_perceive, world, 0, benign):
         if start > read:  # Close the gap that the part before has left.
-            _copy(readings[start:stop], readings[read:])
-            places = loudest[:, first:end]
+            _copy(world.inboxes.readings[start:stop], world.inboxes.readings[read:])
+            places = world.drafts.loudest[:, first:end]
             places -= (start - read) * (places != NO_READING)
-        read, strangers = read + stop - start, strangers + strangers_read
-    world.tally["readings"], world.tally["strangers_read"] = read, strangers
-
-
-def _perceive_part(world: World, first: int, end: int) -> tuple[int, ...]:
-    estimate_value(world, first, end)
-    found = attend(world, first, end)
-    weigh_messages(world, first, end)
-    return first, end, *found
+        read, strangers = read + stop - start, strangers + of_strangers
+    world.tally.readings, world.tally.strangers_read = read, strangers
 
 
 @kernel
+def _perceive(world: World, first: int, end: int) -> tuple[int, ...]:
+    estimate_value(world, first, end)
+    start, stop, of_strangers = attend(world, first, end)
+    weigh_messages(world, first, end)
+    return first, end, start, stop, of_strangers
+
+
+@inlined
 def estimate_value(world: World, first: int, end: int) -> None:
     day, assets = world.tallies[0].day, world.market.assets
     keys, active = world.accounts.key, world.accounts.active
@@ -162,7 +162,7 @@ def _fetch_ahead(inboxes: Inboxes, trust: Trust, opened: Array, messages: Array,
         fetch_trust(trust, near, delivery.contact)
 
 
-@kernel
+@inlined
 def attend(world: World, first: int, end: int) -> tuple[int, int, int]:
     """Each agent reads, per asset, the most salient of its recent deliveries.
 
@@ -233,7 +233,7 @@ def attend(world: World, first: int, end: int) -> tuple[int, int, int]:
     return start, int(np.int64(read)), strangers
 
 
-@kernel
+@inlined
 def weigh_messages(world: World, first: int, end: int) -> None:
     """Squash the mean opinion and mean proof into the social evidence and the crowd."""
     p, beliefs, scepticism = local(world.parameters), world.beliefs, world.plans.scepticism

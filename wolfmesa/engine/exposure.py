@@ -52,7 +52,7 @@ def absorb(
         amount = dose(message_at(messages, hop.message), asset)
         if amount != 0:
             exposure[hop.receiver] += amount
-            if hop.relayed:
+            if hop.relay:
                 passed_on[hop.receiver] += dose(message_at(messages, hop.message + 1), asset)
     for account in range(exposure.size):
         if passed_on[account] != 0:

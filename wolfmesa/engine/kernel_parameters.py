@@ -18,6 +18,9 @@ from wolfmesa.engine.state import Array
 
 type KernelParameters = Array  # Of one row. A kernel reads it through `local`.
 
+_MAX_KEPT = 128
+_packed: dict[tuple[type[Group], int], tuple[KernelParameters, Group]] = {}
+
 
 @cache
 def _layout(group: type[Group]) -> tuple[np.dtype[Any], Callable[[Group], Any]]:
@@ -36,8 +39,13 @@ def _layout(group: type[Group]) -> tuple[np.dtype[Any], Callable[[Group], Any]]:
 
 def pack(group: type[Group], values: Group) -> KernelParameters:
     """The values of what `group` declares. Subclasses' own fields stay out, to spare a compile."""
-    layout, read = _layout(group)
-    return np.array([read(values)], layout)
+    if not (known := _packed.get(key := (group, id(values)))):
+        if len(_packed) >= _MAX_KEPT:
+            _packed.clear()
+        layout, read = _layout(group)
+        # Keeping the values keeps their id from being used again.
+        known = _packed[key] = np.array([read(values)], layout), values
+    return known[0]
 
 
 @intrinsic  # type: ignore[untyped-decorator]

@@ -42,7 +42,7 @@ def publish(
 
     A bot's message is followed by a second row: the copy that its neighbours relay.
     """
-    first_id = tally["message_rows"]
+    first_id = tally.message_rows
     for copy in range(1 + relayed):
         message = message_at(messages, first_id + copy)
         message["sender"] = sender
@@ -50,7 +50,7 @@ def publish(
         message["source"], message["asset"] = source, asset
         message["kind"] = RELAY if copy else kind
         message["sentiment"], message["intensity"], message["confidence"] = content
-    tally["message_rows"] = first_id + 1 + relayed
+    tally.message_rows = first_id + 1 + relayed
 
 
 @kernel
@@ -80,7 +80,7 @@ def publish_all(world: World, outgoing: Array) -> None:
 
 def oldest_kept(world: World) -> int:
     """The id of the first message that anyone may still read or reshare today."""
-    day = world.tally["day"] + 1 - len(world.inboxes.received_by_morning)
+    day = world.tally.day + 1 - len(world.inboxes.received_by_morning)
     return int(world.mail.first_id[max(0, day)])
 
 
@@ -96,7 +96,7 @@ def scratch_for(accounts: int, ring: Array) -> Scratch:
 def with_room_for(world: World, senders: Array) -> World:
     """Make room for one more message from each sender, beyond what the rules may send."""
     mail, days = world.mail, len(world.inboxes.received_by_morning)
-    kept = np.arange(oldest_kept(world), world.tally["message_rows"])
+    kept = np.arange(oldest_kept(world), world.tally.message_rows)
     rows = kept.size + 2 * senders.size + 2 * world.portfolios.cash.size * days
     if rows > mail.messages.size:
         ring = ring_for(rows)

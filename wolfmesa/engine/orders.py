@@ -17,11 +17,11 @@ def append(orders: Array, count: int, account: int, asset: int, shares: float, k
 
 @rule
 def place(orders: Array, tally: Record, account: int, asset: int, shares: float, kind: int) -> None:
-    tally["orders"] = append(orders, tally["orders"], account, asset, shares, kind)
+    tally.orders = append(orders, tally.orders, account, asset, shares, kind)
 
 
 def with_room_for(world: World, more: int) -> World:
-    orders, needed = world.market.orders, int(world.tally["orders"]) + more + 1
+    orders, needed = world.market.orders, world.tally.orders + more + 1
     if needed <= orders.size:
         return world
     return world.replace(market=world.market._replace(orders=np.resize(orders, 2 * needed)))

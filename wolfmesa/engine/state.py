@@ -32,7 +32,8 @@ MESSAGE = table(
     asset="u1", kind="u1", harmful="?", muted="?", sender="i4", root="i4",
     source="u4",  # The id of the message that a reshare passes on.
 )  # fmt: skip
-HOP = table(message="u4", receiver="u4", contact="i4", relayed="?")
+# `relay` numbers those that the receiver passes on today, from 1. It is 0 for the others.
+HOP = table(message="u4", receiver="u4", contact="i4", relay="u4")
 DELIVERY = table(message="u4", contact="i4")
 READING = table(message="u4", contact="i4", reader="u4", trust="f4")
 ORDER = table(shares="f8", account="u4", asset="u1", kind="u1")  # Negative shares are a sale.
@@ -196,7 +197,7 @@ def no_restrictions(accounts: int) -> Restrictions:
 
 
 class Scratch(NamedTuple):
-    """Working space, with a place an account. A kernel leaves nothing in it for the next."""
+    """Working space, with a place an account. Nothing in it outlasts a step."""
 
     single: Array
     double: Array

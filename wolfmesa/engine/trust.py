@@ -51,7 +51,7 @@ def _stranger_table(pairs: int, first_trust: float) -> tuple[Array, Array]:
 def with_room_to_learn(world: World) -> World:
     """Grow the hash table if today's updates could fill more than three quarters of it."""
     tally, old = world.tally, world.trust
-    needed = int(tally["strangers"] + tally["strangers_read"])
+    needed = tally.strangers + tally.strangers_read
     if 4 * needed <= 3 * old.pairs.size:
         return world
     table = _stranger_table(needed * 4 // 3, world.parameters["first_trust"][0])
@@ -71,9 +71,9 @@ def held_by(world: World, receiver: int) -> dict[int, float]:
 
 
 def with_trust(world: World, receiver: int, sender: int, level: float) -> World:
-    world.tally["strangers_read"] += 1
+    world.tally.strangers_read += 1
     world = with_room_to_learn(world)
-    world.tally["strangers_read"] -= 1
+    world.tally.strangers_read -= 1
     _set(world, receiver, sender, level)
     return world
 

@@ -1,7 +1,7 @@
 """One handle on the whole state. A kernel call costs a microsecond, however many arrays it uses."""
 
+import ctypes
 import hashlib
-from functools import cache
 from typing import Any, Self
 
 import numba
@@ -15,6 +15,7 @@ from numba.extending import (
     lower_getattr_generic,
     models,
     register_model,
+    typeof_impl,
     unbox,
 )
 
@@ -23,12 +24,18 @@ from wolfmesa.engine.kernel import kernel
 from wolfmesa.engine.kernel_parameters import KernelParameters
 
 
-class World:
+_DIRECTORY_BYTES = 8192
+_Tally: Any = np.ctypeslib.as_ctypes_type(state.TALLY)  # Ten times as quick to read as NumPy's row.
+
+
+class World(ctypes.Structure):
     """Python and kernels see the same arrays. To swap an array for another, use `replace`.
 
-    A kernel is given only the address of a directory of those arrays, which this object keeps
-    alive. So a kernel counts no references, which would double the time to compile it.
+    Its own bytes are a directory of those arrays, and a kernel is given only their address. So a
+    kernel counts no references, which is slow to compile, and a call costs half a microsecond.
     """
+
+    _fields_ = (("_directory", ctypes.c_uint64 * (_DIRECTORY_BYTES // 8)),)
 
     seed: int
     parameters: KernelParameters
@@ -51,13 +58,12 @@ class World:
 
     def __init__(self, groups: dict[str, Any]) -> None:
         listed = tuple(groups[name] for name in _GROUPS)
-        if not _list_in.signatures:
-            _list_in.compile((numba.typeof(listed), numba.uint8[::1]))
+        if not _list_in.overloads:
+            _list_in.compile((numba.typeof(listed), numba.uintp))
             _list_in.disable_compile()  # Every world has arrays of the same types.
         vars(self).update(groups)
-        self.tally: state.Record = self.tallies[0]
-        self._directory = np.empty(_DIRECTORY_BYTES, np.uint8)
-        self._address, self._numba_type_ = _list_in(listed, self._directory), _world_type()
+        self.tally: state.Record = _Tally.from_buffer(self.tallies)
+        _list_in(listed, ctypes.addressof(self))
 
     def replace(self, **groups: Any) -> Self:
         return type(self)({name: vars(self)[name] for name in _GROUPS} | groups)
@@ -67,7 +73,6 @@ class World:
 
 
 _GROUPS = list(World.__annotations__)
-_DIRECTORY_BYTES = 8192
 
 
 class _WorldType(numba.types.Type):  # type: ignore[misc]
@@ -79,24 +84,22 @@ class _WorldType(numba.types.Type):  # type: ignore[misc]
 register_model(_WorldType)(models.OpaqueModel)
 
 
-@cache
-def _world_type() -> _WorldType:
+@typeof_impl.register(World)  # type: ignore[untyped-decorator]
+def _type_of(_world: World, _context: Any) -> _WorldType:
     return _WorldType(_list_in.signatures[0][0])
 
 
 @intrinsic  # type: ignore[untyped-decorator]
-def _store(_context: Any, groups: Any, directory: Any) -> Any:
-    def emit(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+def _store(_context: Any, groups: Any, address: Any) -> Any:
+    def emit(context: Any, builder: Any, _signature: Any, values: Any) -> None:
         assert context.get_abi_sizeof(values[0].type) <= _DIRECTORY_BYTES
-        start = context.make_array(directory)(context, builder, values[1]).data
-        builder.store(values[0], builder.bitcast(start, values[0].type.as_pointer()))
-        return builder.ptrtoint(start, cgutils.intp_t)
+        builder.store(values[0], builder.inttoptr(values[1], values[0].type.as_pointer()))
 
-    return numba.uintp(groups, directory), emit
+    return numba.void(groups, address), emit
 
 
-def _listing(groups: tuple[Any, ...], directory: state.Array) -> Any:
-    return _store(groups, directory)
+def _listing(groups: tuple[Any, ...], address: int) -> None:
+    _store(groups, address)
 
 
 _list_in: Any = kernel(_listing)
@@ -104,10 +107,11 @@ _list_in: Any = kernel(_listing)
 
 @unbox(_WorldType)  # type: ignore[untyped-decorator]
 def _address_of(_kind: _WorldType, world: Any, call: Any) -> Any:
-    address = call.pyapi.object_getattr_string(world, "_address")
-    pointer = call.pyapi.long_as_voidptr(address)
-    call.pyapi.decref(address)
-    return NativeValue(pointer)
+    view = call.pyapi.alloca_buffer()
+    call.pyapi.get_buffer(world, view)
+    address = call.builder.load(call.builder.bitcast(view, cgutils.voidptr_t.as_pointer()))
+    call.pyapi.release_buffer(view)
+    return NativeValue(address)
 
 
 @infer_getattr

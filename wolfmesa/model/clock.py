@@ -10,6 +10,7 @@ import mesa
 from wolfmesa.errors import BadInput, Stopped
 
 PHASES = ("signals", "communication", "trading", "observation")
+_ENDS = (0.25, 0.5, 0.75, 1.0)  # Of each phase, within its day.
 
 
 def phase[M: "DailyModel"](run: Callable[[M], None]) -> Callable[[M], None]:
@@ -65,12 +66,16 @@ class DailyModel(mesa.Model):  # type: ignore[misc]
             getattr(self, name)()
 
     def _advance_time(self, until: float) -> None:
-        while (tomorrow := math.floor(self.time) + 1) <= until:
+        now = self.time  # Mesa makes it observable, and so slow to read.
+        while (tomorrow := math.floor(now) + 1) <= until:
             self._do_step()
-            if self.time < tomorrow - 1 + 1 / len(PHASES) and self.running:
+            if (now := self.time) < tomorrow - 1 + _ENDS[0] and self.running:
                 raise BadInput("no day ran: an overridden step must call super().step()")
-            if self._event_list._events or self.time < tomorrow:
-                super()._advance_time(max(self.time, tomorrow))
+            if self._event_list._events or now < tomorrow:
+                super()._advance_time(max(now, tomorrow))
+                now = self.time
+        if now >= until and not self._event_list._events:
+            return
         for place in range(self._phases_begun, len(PHASES)):
             if self._time_of(place) <= until:
                 getattr(self, PHASES[place])()
@@ -78,7 +83,7 @@ class DailyModel(mesa.Model):  # type: ignore[misc]
             super()._advance_time(max(self.time, until))
 
     def _time_of(self, place: int) -> float:
-        return self.time // 1 + (place + 1) / len(PHASES)
+        return self.time // 1 + _ENDS[place]
 
     def _reach(self, place: int) -> bool:
         """Whether there is a day left to run."""

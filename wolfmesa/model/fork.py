@@ -113,7 +113,7 @@ def changed_world(
         current, usual, changed = arrays
         np.copyto(current, changed, where=usual != changed)
     world.accounts.present[new.benign : new.n] = not new.idle
-    market.set_terms(world.market.assets, new.n, world.tally["maker_loss"], new)
+    market.set_terms(world.market.assets, new.n, world.tally.maker_loss, new)
     if (old.proof_hidden, old.salience_proof) != (new.proof_hidden, new.salience_proof):
         ring = world.mail.messages
         ring["pull"] = evidence.pull(ring["intensity"], ring["proof"], new)
@@ -142,7 +142,7 @@ def _with_longer_memory(world: World, days_kept: int) -> World:
     old = world.inboxes.received_by_morning
     if days_kept <= len(old):
         return world
-    today = int(world.tally["day"]) + 1
+    today = world.tally.day + 1
     mornings = np.arange(today - days_kept + 1, today + 1)
     new = np.empty((days_kept, old.shape[1]), old.dtype)
     new[mornings % days_kept] = old[mornings.clip(min=today - len(old) + 1) % len(old)]

@@ -15,6 +15,7 @@ from wolfmesa.engine.world import World
 from wolfmesa.model.seats import seats_of
 from wolfmesa.parameters import Parameters
 
+_READINGS_EACH = 24  # Room to begin with. It grows when it must.
 _PLAN_TYPES = dict.fromkeys(("scepticism", "order_factor"), np.float32) | dict.fromkeys(
     ("sell_from", "sell_until", "spoof_cycles"), np.int64
 )
@@ -52,7 +53,7 @@ def build_world(p: Parameters, seed: int, population: Population) -> World:
                 next_slot=np.zeros(p.accounts, np.uint16),
                 received=np.zeros(p.accounts, np.int64),
                 received_by_morning=np.zeros((p.days_kept, p.accounts), np.int64),
-                readings=np.empty(p.benign * 12, state.READING),
+                readings=np.empty(p.benign * _READINGS_EACH, state.READING),
             ),
             "market": _market(p),
             "fills": np.empty((market.MAX_ROUNDS, ASSETS, 2)),

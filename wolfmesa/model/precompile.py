@@ -32,12 +32,13 @@ def _calls() -> list[Callable[[], object]]:
     world = build_world(p, 1, population)
     of_roles = (call for step in population.calls.values() for call in step)
     of_the_day = (
-        publish_drafts, delivery.deliver, limits.place_benign_orders, market.clear,
+        publish_drafts, limits.place_benign_orders, market.clear,
         exposure.expose, market.close_day, read_out,
     )  # fmt: skip
     return [
         partial(evidence.perceive, world, p.benign),
         *(partial(kernel, world, first, end, *more) for kernel, first, end, more in of_roles),
+        partial(delivery.deliver, world, p.accounts),
         partial(market.open_day, world, 0),
         partial(limits.check_new_orders, world, world.accounts.by_rule),
         *(partial(kernel, world) for kernel in of_the_day),

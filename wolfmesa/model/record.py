@@ -73,9 +73,9 @@ class Recorder(Extension):
 
     def end_of_day(self, model: "WolfSociety") -> None:
         world, tally = model.world, model.world.tally
-        first, end = int(world.mail.first_id[tally["day"]]), int(tally["message_rows"])
-        check_size(end + int(tally["deliveries"]) + self._orders)
-        hops, orders = world.mail.hops[: tally["hops"]], world.market.orders[: tally["orders"]]
+        first, end = int(world.mail.first_id[tally.day]), tally.message_rows
+        check_size(end + tally.deliveries + self._orders)
+        hops, orders = world.mail.hops[: tally.hops], world.market.orders[: tally.orders]
         self._orders += orders.size
         rounds = np.arange(orders.size) % model.parameters.clearing_rounds
         prices = world.fills[rounds, orders["asset"], (orders["shares"] > 0).astype(int)]
@@ -85,7 +85,7 @@ class Recorder(Extension):
                 world.mail.messages.take(np.arange(first, end), mode="wrap"),
                 {each: text for each, text in model.queue.texts.items() if each >= first},
                 _copied(hops),
-                world.network if hops["relayed"].any() else None,
+                world.network if hops["relay"].any() else None,
                 _copied(orders),
                 prices,
             )
@@ -191,7 +191,7 @@ def _deliveries_of(day: _Day) -> tuple[Array, Array, Array]:
     via = np.full(receiver.size, -1, np.int32)
     if not day.network:
         return message, receiver, via
-    relayed = day.hops["relayed"]
+    relayed = day.hops["relay"] > 0
     arcs, counts = arcs_from(day.network.start, receiver[relayed])
     return (
         np.append(message, message[relayed].repeat(counts)),

@@ -39,6 +39,7 @@ from wolfmesa.parameters import (
     Settings,
     check_seed,
     notes_on,
+    resolve,
 )
 from wolfmesa.parameters.settings import flatten
 
@@ -57,7 +58,7 @@ class WolfSociety(ModelAttributes, LazyAgentsModel):
             raise BadInput("WolfSociety takes its seed as rng, as Mesa models do")
         if "parameters" in settings:
             raise BadInput("give parameters as keywords: WolfSociety(**parameters.model_dump())")
-        self._settings, self.parameters = flatten(settings), Parameters(**settings)
+        self._settings, self.parameters = flatten(settings), resolve(settings)
         p = self.parameters
         self._check_own_attributes()
         _point_out(settings, p)
@@ -112,7 +113,7 @@ class WolfSociety(ModelAttributes, LazyAgentsModel):
         self.population.run("draft", self.world)
         messages.publish_drafts(self.world)
         self.world = self.queue.file_messages(self.world)
-        delivery.deliver(self.world)
+        delivery.deliver(self.world, self.parameters.accounts)
         self._notify("after_communication")
 
     @phase

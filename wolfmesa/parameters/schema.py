@@ -1,6 +1,7 @@
 """The parameters of an episode, gathered from where their rules declare them."""
 
-from functools import cache
+import pickle
+from functools import cache, lru_cache
 from typing import Any, NoReturn, Self
 
 from pydantic import ValidationError, field_serializer, model_validator
@@ -27,18 +28,20 @@ from wolfmesa.engine.size import SizeParameters
 from wolfmesa.engine.trust import TrustParameters
 from wolfmesa.errors import BadInput
 from wolfmesa.llm.parameters import LLM
+from wolfmesa.parameters.accounts import LISTS_OF_ACCOUNTS
 from wolfmesa.parameters.classes import (
     OPTION_TABLES,
     AttackParameters,
     DefenceParameters,
     RoleParameters,
 )
-from wolfmesa.parameters.settings import Settings, completed, nested, override
+from wolfmesa.parameters.settings import Settings, completed, flatten, nested, override
 from wolfmesa.read_only import ReadOnly
 from wolfmesa.scenarios.collapse import Cutoffs
 
 _FROZEN = "parameters cannot be changed: build a new society, or call model.fork(…)"
 
+_MAY_NAME_A_FILE = ("network", "llm", *LISTS_OF_ACCOUNTS)
 COMMON = (
     "scenario", "n", "alpha", "k", "days", "graph", "network", "mean_degree", "placement",
     "role_mix", "attack", "leaders", "bot_share", "idle", "defence", "delivery_chance",
@@ -172,7 +175,24 @@ _LIMITS = [
 
 
 def resolve(settings: Settings) -> Parameters:
-    return Parameters(**settings)
+    """Settings that name no file and no class of the user's are checked once, not for each seed."""
+    flat = flatten(settings)
+    if any(name.startswith(_MAY_NAME_A_FILE) for name in flat) or not _plain(flat):
+        return Parameters(**settings)
+    return _resolved(pickle.dumps(flat))
+
+
+def _plain(value: Any) -> bool:
+    if type(value) is dict:
+        return all(map(_plain, value.items()))
+    if type(value) in (list, tuple):
+        return all(map(_plain, value))
+    return type(value) in (bool, int, float) or (type(value) is str and ":" not in value)
+
+
+@lru_cache(maxsize=64)
+def _resolved(flat: bytes) -> Parameters:
+    return Parameters(**pickle.loads(flat))
 
 
 @cache

@@ -2,7 +2,7 @@
 
 import multiprocessing
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import mesa
 import numpy as np
@@ -16,6 +16,7 @@ from wolfmesa.estimate.criterion import Comparison
 from wolfmesa.estimate.information import MEASURES
 from wolfmesa.estimate.reduction import local_reduction
 from wolfmesa.model import WolfSociety
+from wolfmesa.model.collector import Collector
 from wolfmesa.model.readouts import DAILY_COLUMNS, FIGURES, SETTING
 from wolfmesa.parameters import Settings, notes_on
 from wolfmesa.scenarios.catalogue import SCENARIOS
@@ -82,11 +83,19 @@ def _twin(attacked: Episode, settings: Settings) -> Episode:
         raise
 
 
-class _ReleasingSociety(WolfSociety):
-    def observation(self) -> None:
-        super().observation()
-        if not self.running:
-            self.release()
+class _LastDay(Collector):
+    def collect(self, model: WolfSociety) -> None:
+        if model.finished:
+            super().collect(model)
+            model.release()
+
+
+class _BatchSociety(WolfSociety):
+    """It keeps only the row that a study stores."""
+
+    def __init__(self, *, rng: int, **settings: Any) -> None:
+        super().__init__(rng=rng, **settings)
+        self.datacollector = _LastDay(self.readouts)
 
 
 def _through_mesa(cell: "Cell", seed: int) -> Row:
@@ -94,7 +103,7 @@ def _through_mesa(cell: "Cell", seed: int) -> Row:
     try:
         # One seed a call, so that a failure costs no other episode.
         [row] = mesa.batch_run(
-            _ReleasingSociety,
+            _BatchSociety,
             {name: [value] for name, value in cell.settings.items()},
             rng=[seed],
             max_steps=cell.parameters.days,
