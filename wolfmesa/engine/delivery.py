@@ -5,7 +5,7 @@ import numpy as np
 from wolfmesa.declare import Group, number, option
 from wolfmesa.engine import draws, threads
 from wolfmesa.engine.elementary import clip, log
-from wolfmesa.engine.kernel import FITS_IN_CACHE, kernel, prefetch, rule
+from wolfmesa.engine.kernel import CACHE_BYTES, kernel, prefetch, rule
 from wolfmesa.engine.kernel_parameters import local
 from wolfmesa.engine.messages import message_at
 from wolfmesa.engine.network import arrival_chance
@@ -63,7 +63,8 @@ def _send(world: World) -> None:
     for message_id in range(first_id[tally.day], tally.message_rows):
         message = message_at(messages, message_id)
         sender = message.sender
-        prefetch(activity, message_at(messages, message_id + _AHEAD).root)
+        if activity.nbytes > CACHE_BYTES:
+            prefetch(activity, message_at(messages, message_id + _AHEAD).root)
         message.harmful = p.benign <= (message.root if p.count_reshares else sender)
         message.harmful |= p.benign <= sender
         message.muted = muted[sender]
@@ -84,7 +85,7 @@ def _send(world: World) -> None:
         nth, last_sender = nth + 1 if sender == last_sender else 0, sender
         key, first_hop = draws.bits(stream ^ keys[sender], nth), count
         for edge in range(network.start[sender], network.start[sender + 1]):
-            if p.n > FITS_IN_CACHE and edge + _AHEAD < network.neighbour.size:
+            if keys.nbytes > CACHE_BYTES and edge + _AHEAD < network.neighbour.size:
                 prefetch(keys, network.neighbour[edge + _AHEAD])
             hop, receiver = hops[np.uint32(count)], network.neighbour[edge]
             chance = p.delivery_chance
@@ -129,7 +130,7 @@ def _fill_inboxes(world: World, first: int, end: int) -> int:
     network, initial, size = world.network, world.trust.initial, inboxes.deliveries.shape[1]
     relays = world.scratch.whole  # How many each account passes on, as `_send` has counted.
     for index in range(tally.hops):
-        if relays.size > FITS_IN_CACHE and index + 2 * _AHEAD < tally.hops:
+        if relays.nbytes > CACHE_BYTES // 8 and index + 2 * _AHEAD < tally.hops:
             far, near = hops[index + 2 * _AHEAD].receiver, hops[index + _AHEAD].receiver
             _fetch_ahead(inboxes, clip(far, first, end - 1), clip(near, first, end - 1))
         hop = hops[index]

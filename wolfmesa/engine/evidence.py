@@ -9,7 +9,7 @@ from wolfmesa.declare import Group, number, option
 from wolfmesa.engine import draws, threads
 from wolfmesa.engine.delivery import MAX_INBOX_SIZE
 from wolfmesa.engine.elementary import Number, clip, exp, larger, smaller, tanh
-from wolfmesa.engine.kernel import FITS_IN_CACHE, inlined, kernel, on_stack, prefetch, rule
+from wolfmesa.engine.kernel import CACHE_BYTES, inlined, kernel, on_stack, prefetch, rule
 from wolfmesa.engine.kernel_parameters import local
 from wolfmesa.engine.messages import message_at
 from wolfmesa.engine.state import ASSETS, READING, Array, Inboxes, Record, Trust
@@ -148,18 +148,22 @@ def _first_slot(inboxes: Inboxes, opened: Array, agent: int) -> Any:
 
 
 @rule
-def _fetch_ahead(inboxes: Inboxes, trust: Trust, opened: Array, messages: Array, agent: int) -> None:
-    """A large society waits on memory, so ask early for inboxes, and then for what they name."""
-    deliveries, size = inboxes.deliveries, inboxes.deliveries.shape[1]
-    far, near = agent + 2 * _AHEAD, agent + _AHEAD
-    slot = _first_slot(inboxes, opened, far)
-    for step in range(0, min(inboxes.received[far] - opened[far], size) + 7, 8):
-        prefetch(deliveries[far], slot + step - size * (slot + step >= size))
-    slot = _first_slot(inboxes, opened, near)
-    for _ in range(min(inboxes.received[near] - opened[near], size)):
-        delivery, slot = deliveries[near, slot], slot + 1 if slot < size - 1 else 0
+def _fetch_inbox(inboxes: Inboxes, opened: Array, agent: int) -> None:
+    """Attention waits on memory, so it asks early for an inbox, and then for what that names."""
+    slot, size = _first_slot(inboxes, opened, agent), inboxes.deliveries.shape[1]
+    for step in (0, 8, 16):  # Eight deliveries fill a line of the cache.
+        prefetch(inboxes.deliveries[agent], slot + step - size * (slot + step >= size))
+
+
+@rule
+def _fetch_messages(
+    inboxes: Inboxes, trust: Trust, opened: Array, messages: Array, agent: int
+) -> None:
+    slot, size = _first_slot(inboxes, opened, agent), inboxes.deliveries.shape[1]
+    for _ in range(min(inboxes.received[agent] - opened[agent], size)):
+        delivery, slot = inboxes.deliveries[agent, slot], slot + 1 if slot < size - 1 else 0
         prefetch(messages, delivery.message & (messages.size - 1))
-        fetch_trust(trust, near, delivery.contact)
+        fetch_trust(trust, agent, delivery.contact)
 
 
 @inlined
@@ -190,9 +194,12 @@ def attend(world: World, first: int, end: int) -> tuple[int, int, int]:
     for agent in range(first):
         start += min(received[agent] - opened[agent], size)
     read, strangers = np.uint64(start), 0
-    for agent in range(max(first, 0), end):
-        if p.benign > FITS_IN_CACHE and agent + 2 * _AHEAD < end:
-            _fetch_ahead(inboxes, trust, opened, messages, agent)
+    for row in range(first, end):
+        agent = np.uint64(row)  # Unsigned, so that Numba need not test each index's sign.
+        if row + 2 * _AHEAD < end:
+            _fetch_inbox(inboxes, opened, row + 2 * _AHEAD)
+            if messages.nbytes > 2 * CACHE_BYTES:
+                _fetch_messages(inboxes, trust, opened, messages, row + _AHEAD)
         key, inbox, caution = stream ^ keys[agent], deliveries[agent], cautions[agent]
         places = np.uint64(clip(attention[agent], 0, size))
         oldest = max(opened[agent], received[agent] - size)

@@ -36,7 +36,7 @@ def _cache_folder() -> Path:
 
 
 CACHE_FOLDER = _cache_folder()
-FITS_IN_CACHE = 20_000  # Agents. For more, it pays to `prefetch`.
+CACHE_BYTES = 2**19  # Of a core. It pays to `prefetch` from a larger array, if read at random.
 _kernels: list[Any] = []
 _OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 _as_written: dict[str, dict[str, Any]] = {}  # The globals of each module that has compiled code.
@@ -129,7 +129,9 @@ def prefetch(_context: Any, array: Any, index: Any) -> Any:
         function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
         builder.call(function, [start, word(0), word(3), word(1)])  # Read, keep, data.
         if (size := context.get_abi_sizeof(entry.type.pointee)) > 16:  # It may span two lines.
-            builder.call(function, [builder.gep(start, [word(size // 2)]), word(0), word(3), word(1)])
+            builder.call(
+                function, [builder.gep(start, [word(size // 2)]), word(0), word(3), word(1)]
+            )
 
     return numba.void(array, numba.intp), emit
 

@@ -32,7 +32,9 @@ class ReadoutParameters(Group):
     """Readouts"""
 
     stress_weight: float = number("liquidity stress L is at least this times d", 0, 100, 4.0)
-    clean_volume_days: int = number("the days whose median is the clean volume V", 1, _MAX_CLEAN_DAYS, 5)
+    clean_volume_days: int = number(
+        "the days whose median is the clean volume V", 1, _MAX_CLEAN_DAYS, 5
+    )
     clean_volume_depth: float = number("V is at least this share of the depth", 0, 100, 0.1)
     min_clean_volume: float = positive("V is at least this many shares", 1_000_000, 1.0)
 

@@ -13,7 +13,7 @@ import numpy as np
 from wolfmesa.declare import Group, number
 from wolfmesa.engine import draws
 from wolfmesa.engine.elementary import clip, smaller
-from wolfmesa.engine.kernel import FITS_IN_CACHE, kernel, prefetch, rule
+from wolfmesa.engine.kernel import CACHE_BYTES, kernel, prefetch, rule
 from wolfmesa.engine.kernel_parameters import local
 from wolfmesa.engine.messages import message_at
 from wolfmesa.engine.network import find_edge
@@ -179,7 +179,7 @@ def learn(world: World) -> None:
         sentiment = p.content_shown * message.sentiment
         verdicts[age, 0], verdicts[age, 1] = verdict(sentiment, assets[message.asset].trend, p)
     for index in range(tally.readings):
-        if p.benign > FITS_IN_CACHE and index + _AHEAD < tally.readings:
+        if verdicts.nbytes > CACHE_BYTES and index + _AHEAD < tally.readings:
             later = readings[index + _AHEAD]
             prefetch(verdicts, 2 * (later.message - oldest))
             fetch_trust(world.trust, later.reader, later.contact)

@@ -23,7 +23,6 @@ from wolfmesa.engine import state
 from wolfmesa.engine.kernel import kernel
 from wolfmesa.engine.kernel_parameters import KernelParameters
 
-
 _DIRECTORY_BYTES = 8192
 _Tally: Any = np.ctypeslib.as_ctypes_type(state.TALLY)  # Ten times as quick to read as NumPy's row.
 
