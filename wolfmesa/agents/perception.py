@@ -51,7 +51,7 @@ class Perception:
 
     @property
     def day(self) -> int:
-        return self._world.tally.day
+        return int(self._world.tally.day)
 
     @property
     def target(self) -> str | None:

@@ -29,7 +29,7 @@ def main(options: Namespace) -> None:
     ):
         store.remove_outputs(before)
         store.describe(studies=PAPER_STUDIES)
-        for subfolder, study in studies.items():
-            fill_folder(study, subfolder, pool)
-        report = write_joint_report(folder, list(PAPER_STUDIES))
+        for done, (subfolder, study) in enumerate(studies.items()):
+            fill_folder(study, subfolder, pool, neighbours=list(studies)[:done])
+        report = write_joint_report(folder, list(PAPER_STUDIES), pool.on_this_machine)
     print(f"{report.as_text()}\n\nReport: {folder / 'report.html'}")

@@ -191,8 +191,8 @@ def attend(world: World, first: int, end: int) -> tuple[int, int, int]:
         for place in range(size + _BLOCK):
             leaders[asset, place] = _VACANT
     start = 0  # After all that the agents before these could read.
-    for agent in range(first):
-        start += min(received[agent] - opened[agent], size)
+    for row in range(first):
+        start += min(received[row] - opened[row], size)
     read, strangers = np.uint64(start), 0
     for row in range(first, end):
         agent = np.uint64(row)  # Unsigned, so that Numba need not test each index's sign.

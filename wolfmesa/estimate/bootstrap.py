@@ -5,6 +5,7 @@ so that one piece of code gives an estimate and its interval.
 """
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -117,10 +118,20 @@ def _weights(seeds: int, draws: int) -> Iterator[Array]:
     """How often each seed is drawn, in blocks of draws. The same every time, which pairs tables."""
     yield np.ones((1, seeds))
     rng, block = np.random.default_rng(0), max(1, _BLOCK // seeds)
-    for done in range(0, draws, block):
-        rows = min(block, draws - done)
-        picks = rng.integers(seeds, size=(rows, seeds)) + seeds * np.arange(rows)[:, None]
-        yield np.bincount(picks.ravel(), minlength=rows * seeds).reshape(rows, seeds).astype(float)
+    if draws <= block:
+        yield _all_weights(seeds, draws)
+    else:
+        yield from (_drawn(rng, seeds, min(block, draws - done)) for done in range(0, draws, block))
+
+
+@lru_cache(maxsize=4)  # A report resamples the same seeds hundreds of times.
+def _all_weights(seeds: int, draws: int) -> Array:
+    return _drawn(np.random.default_rng(0), seeds, draws)
+
+
+def _drawn(rng: np.random.Generator, seeds: int, rows: int) -> Array:
+    picks = rng.integers(seeds, size=(rows, seeds)) + seeds * np.arange(rows)[:, None]
+    return np.bincount(picks.ravel(), minlength=rows * seeds).reshape(rows, seeds).astype(float)
 
 
 def mean_of(episodes: pd.DataFrame, field: str, draws: int = DRAWS) -> Estimate:

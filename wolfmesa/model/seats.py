@@ -13,13 +13,18 @@ _MAX_KEPT = 64
 _worst: dict[tuple[object, ...], Array] = {}
 
 
+def days_of_promotion(p: Parameters) -> list[list[int]]:
+    """For each kind of attacker whose compiled rule posts, the days on which it may."""
+    own = [attack.options for attack, _ in p.configured_attacks() if attack.cls.kernels.draft]
+    return [
+        [day for day in range(p.days) if within(table.push, campaign_day(table.period, day))]
+        for table in own or [p.timetable]
+    ]
+
+
 def promotion_days(p: Parameters) -> int:
     """The most on which any attacker posts."""
-    own = [attack.options for attack, _ in p.configured_attacks() if attack.cls.kernels.draft]
-    return max(
-        sum(within(table.push, campaign_day(table.period, day)) for day in range(p.days))
-        for table in own or [p.timetable]
-    )
+    return max(map(len, days_of_promotion(p)))
 
 
 def routes_in(p: Parameters, edges: Array) -> reach.Routes:

@@ -13,7 +13,7 @@ from wolfmesa import estimate
 from wolfmesa.report import style
 from wolfmesa.report.defences import COSTS, gains_and_costs
 from wolfmesa.report.results import Results
-from wolfmesa.report.section import Picture, Section, Table
+from wolfmesa.report.section import Part, Picture, Section, Table
 from wolfmesa.studies.arena import PUBLISHED, TUNED
 
 _GAINS = {"shift": "Δ$α_c$", "harm_avoided": "harm avoided (share of wealth)"}
@@ -120,7 +120,7 @@ def arena(results: Results) -> Section:
         {"series": series} | options for series, options in results.manifest["tuned"].items()
     )
     attacks = ["defence", "attack", "alpha_c", "status", "q_peak", "harm"]
-    parts: list[Table | Picture] = [
+    parts: list[Part] = [
         Table("arena", "What each attack achieves", scores, attacks, headline=True)
     ]
     if "shift" in scores:

@@ -2,7 +2,7 @@
 
 import base64
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from textwrap import shorten
 
@@ -16,8 +16,9 @@ from wolfmesa.report.claims import against_the_paper
 from wolfmesa.report.latex import to_latex
 from wolfmesa.report.llm import llm_usage
 from wolfmesa.report.results import AllFailed, Results
-from wolfmesa.report.section import SUBSCRIPT, Section, Table, worded
+from wolfmesa.report.section import SUBSCRIPT, Image, Picture, Section, Table, worded
 from wolfmesa.studies.episodes import NothingYet, resuming
+from wolfmesa.studies.executors import Runner
 from wolfmesa.studies.store import Folder, writes_csv
 
 
@@ -31,7 +32,6 @@ class Chapter:
     warnings: list[str] = field(default_factory=list)  # They come before anything else.
     unfinished: bool = False
     failed_episodes: int = 0
-    images: dict[str, str] = field(default_factory=dict)
 
     def as_text(self) -> str:
         """The headline tables, for a terminal."""
@@ -65,17 +65,15 @@ def write_report(folder: str | Path) -> Chapter:
             return chapter
 
 
-def write_joint_report(folder: Path, names: list[str]) -> Chapter:
+def write_joint_report(folder: Path, names: list[str], run: Runner = map) -> Chapter:
     """One page for several studies, each in its own subfolder. The caller holds the lock."""
-    studies, chapters = {}, []
+    studies = {}
     for name in (name for name in names if (folder / name / "episodes").exists()):
         with suppress(NothingYet):
             studies[name] = Results(folder / name)
+    largest_first = sorted(studies.values(), key=lambda each: -len(each.episodes))
+    chapters = sorted(run(_write_chapter, largest_first), key=lambda each: names.index(each.name))
     with style.styled():
-        for name, results in studies.items():
-            with Folder(results.folder).claimed():
-                chapters.append(_write_study(results, with_claims=False))
-            chapters[-1].name = name
         claims = against_the_paper(
             {n: each for n, each in studies.items() if each.built_in_name == n}
         )
@@ -88,6 +86,11 @@ def write_joint_report(folder: Path, names: list[str]) -> Chapter:
         opening.unfinished = bool(waiting) or any(each.unfinished for each in chapters)
         _write_files(folder, "WolfSociety, reproduced", [opening, *chapters])
     return opening
+
+
+def _write_chapter(results: Results) -> Chapter:
+    with style.styled(), Folder(results.folder).claimed():
+        return replace(_write_study(results, with_claims=False), name=results.folder.name)
 
 
 def _write_study(results: Results, with_claims: bool = True) -> Chapter:
@@ -155,16 +158,17 @@ def _write_files(
 ) -> None:
     """The page shows every chapter; the other files are those of the first."""
     own, files = chapters[0], dict[str, bytes | str](more or {})
-    for part in (part for section in own.sections for part in section.parts):
-        if isinstance(part, Table):
-            files[f"tables/{part.name}.csv"] = to_csv(part.rows)
-            files[f"tables/{part.name}.tex"] = to_latex(part)
-        else:
-            pictures = style.saved(part.figure)
-            files |= {f"figures/{part.name}.{kind}": each for kind, each in pictures.items()}
-            own.images[part.name] = base64.b64encode(pictures["svg"]).decode()
-    for name, rows in (each for section in own.sections for each in section.files.items()):
-        files[f"tables/{name}"] = to_csv(rows)
+    for section in own.sections:
+        for place, part in enumerate(section.parts):
+            if isinstance(part, Table):
+                files[f"tables/{part.name}.csv"] = to_csv(part.rows)
+                files[f"tables/{part.name}.tex"] = to_latex(part)
+            elif isinstance(part, Picture):
+                pictures = style.saved(part.figure)
+                files |= {f"figures/{part.name}.{kind}": each for kind, each in pictures.items()}
+                svg, width = base64.b64encode(pictures["svg"]), 100 * part.figure.get_figwidth()
+                section.parts[place] = Image(part.caption, svg.decode(), int(width))
+        files |= {f"tables/{name}": to_csv(rows) for name, rows in section.files.items()}
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader("wolfmesa.report", ""),
         autoescape=True,

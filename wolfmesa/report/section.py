@@ -36,11 +36,22 @@ class Picture(NamedTuple):
     figure: Figure
 
 
+class Image(NamedTuple):
+    """A picture once it is drawn, as a page shows it."""
+
+    caption: str
+    svg: str  # In base 64.
+    width: int
+
+
+type Part = Table | Picture | Image
+
+
 @dataclass
 class Section:
     title: str
     text: str
-    parts: list[Table | Picture] = field(default_factory=list)
+    parts: list[Part] = field(default_factory=list)
     summary: dict[str, Any] = field(default_factory=dict)
     files: dict[str, pd.DataFrame] = field(default_factory=dict)  # Tables too long to show.
     notes: list[str] = field(default_factory=list)  # What its figures must be read with.

@@ -60,6 +60,7 @@ class Method(NamedTuple):
     twin: bool = False
     reduction: bool = False
     criterion: Criterion = Criterion()
+    verdict_only: bool = False  # Whether `collapsed` will do, since the episode is not stored.
 
 
 class Cell(NamedTuple):

@@ -1,4 +1,4 @@
-"""Where chunks run: in this process, in a local pool, or on a Dask cluster."""
+"""Where work runs: in this process, in a local pool, or on a Dask cluster."""
 
 import itertools
 import multiprocessing
@@ -25,9 +25,8 @@ from tqdm.auto import tqdm
 from wolfmesa.engine import threads
 from wolfmesa.errors import BadInput, Stopped
 from wolfmesa.garbage import collect_seldom
-from wolfmesa.studies.chunks import Chunk, Done, run_chunk
 
-type Runner = Callable[[Iterable[Chunk]], Iterator[Done]]
+type Runner = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
 
 MAX_WORKERS = 61 if sys.platform == "win32" else 1024  # The most that Python's pool takes there.
 
@@ -44,33 +43,33 @@ def worker_count(asked: int | None = None) -> int:
 
 @contextmanager
 def open_runner(workers: int | None = None, scheduler: str | None = None) -> Iterator[Runner]:
-    """Gives a function that runs chunks, and yields them as they finish."""
+    """Gives a `map` that yields its results as they are finished."""
     workers = worker_count(workers)
     if scheduler:
         with _cluster(scheduler) as runner:
             yield runner
     elif workers == 1:
-        yield partial(map, run_chunk)
+        yield map
     else:
         with _processes(workers) as runner:
             yield runner
 
 
-def _on_one_core(chunk: Chunk) -> Done:
+def _on_one_core[T, R](work: Callable[[T], R], item: T) -> R:
     threads.limit = 1  # The other cores have workers of their own.
-    return run_chunk(chunk)
+    return work(item)
 
 
-def _stream(
-    executor: Executor, width: Callable[[], int], chunks: Iterable[Chunk]
-) -> Iterator[Done]:
-    """Only a few chunks are in flight, so memory does not grow with the study."""
-    waiting = iter(chunks)
-    flying: set[Future[Done]] = set()
+def _stream[T, R](
+    executor: Executor, width: Callable[[], int], work: Callable[[T], R], items: Iterable[T]
+) -> Iterator[R]:
+    """Only a few items are in flight, so memory does not grow with the study."""
+    waiting = iter(items)
+    flying: set[Future[Any]] = set()
     while True:
-        room = max(0, 2 * width() - len(flying))
+        more = itertools.islice(waiting, max(0, 2 * width() - len(flying)))
         with _interrupts_held():
-            flying |= {executor.submit(_on_one_core, c) for c in itertools.islice(waiting, room)}
+            flying |= {executor.submit(_on_one_core, work, item) for item in more}
         if not flying:
             return
         done, flying = wait(flying, timeout=5, return_when=FIRST_COMPLETED)

@@ -62,7 +62,7 @@ def _defaults(scenario: str) -> dict[str, Any]:
 
 
 def identity(cell: "Cell") -> str:
-    p, (model, twin, reduction, criterion) = cell.parameters, cell.method
+    p, (model, twin, reduction, criterion, _) = cell.parameters, cell.method
     values = _counted(_dump(p), _defaults(p.scenario))
     if p.network:
         # Labels, directions and weights count only where a setting uses them.

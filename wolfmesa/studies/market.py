@@ -1,5 +1,6 @@
 """The market society, as the runner takes it."""
 
+import math
 import multiprocessing
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
@@ -18,8 +19,10 @@ from wolfmesa.estimate.reduction import local_reduction
 from wolfmesa.model import WolfSociety
 from wolfmesa.model.collector import Collector
 from wolfmesa.model.readouts import DAILY_COLUMNS, FIGURES, SETTING
+from wolfmesa.model.seats import days_of_promotion
 from wolfmesa.parameters import Settings, notes_on
 from wolfmesa.scenarios.catalogue import SCENARIOS
+from wolfmesa.scenarios.collapse import PROMOTION
 from wolfmesa.studies.simulator import DAILY, Row, Simulator
 
 if TYPE_CHECKING:
@@ -59,6 +62,8 @@ class Market(Simulator):
 
     def run(self, cell: "Cell", seed: int) -> Row:
         method, settings = cell.method, cell.settings
+        if method.verdict_only and not cell.parameters.llm.acts:
+            return {"collapsed": collapses(WolfSociety(rng=seed, **settings))}
         if not (method.twin or method.criterion.digest):
             row = _through_mesa(cell, seed)
         else:
@@ -72,6 +77,19 @@ class Market(Simulator):
                 row |= harm_over_twin(attacked, twin)
                 row |= {f"twin_{n}": v for n, v in twin.fields.items() if n not in _SAME_IN_TWIN}
         return row | _reduction(settings, seed) if method.reduction else row
+
+
+def collapses(model: WolfSociety) -> bool:
+    """Runs the society only until that is certain."""
+    p, last_day_of_reach = model.parameters, math.inf
+    if p.chosen_scenario.test is PROMOTION and not (p.plugins or p.count_reshares):
+        last_day_of_reach = max(day for days in days_of_promotion(p) for day in (0, *days))
+    while model.collapsed is None:
+        if model.day > last_day_of_reach and model.qt < p.cutoffs.diffusion:
+            break
+        model.step()
+    model.release()
+    return bool(model.collapsed)
 
 
 def _twin(attacked: Episode, settings: Settings) -> Episode:

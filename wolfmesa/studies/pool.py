@@ -1,7 +1,7 @@
 """The workers of one command."""
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 
 from wolfmesa import plugins
@@ -70,7 +70,8 @@ class WorkerPool:
                     self._runner = self._stack.enter_context(open_runner())
                 if self._runner:
                     rest = itertools.chain([chunk], chunks)
-                    yield from self._runner(Chunk(each, self._budget, self._code) for each in rest)
+                    sent = (Chunk(each, self._budget, self._code) for each in rest)
+                    yield from self._runner(run_chunk, sent)
                 else:
                     yield run_chunk(Chunk(chunk, self._budget, {}))
 
@@ -86,6 +87,10 @@ class WorkerPool:
         self._asked_for += seconds()
         if halts:
             raise halts[0]
+
+    def on_this_machine[T, R](self, work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+        """Other work, in no set order, for any workers that have started here."""
+        return (self._runner if self._runner and not self._scheduler else map)(work, items)
 
     def _cost(self, cell: Cell) -> float:
         """An episode of unknown cost is a chunk by itself."""

@@ -3,7 +3,7 @@
 import math
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -16,7 +16,7 @@ from wolfmesa.estimate.criterion import comparison
 from wolfmesa.parameters import DEFAULT_SEED, check_seed
 from wolfmesa.studies import tuning
 from wolfmesa.studies.arena import Arena, tuned_attacks
-from wolfmesa.studies.cells import Cell
+from wolfmesa.studies.cells import Cell, Method
 from wolfmesa.studies.chunks import CHUNK_SECONDS
 from wolfmesa.studies.definition import Study, searching
 from wolfmesa.studies.episodes import load_results
@@ -50,13 +50,22 @@ def run_study(
         fill_folder(study, folder, pool, progress)
 
 
-def fill_folder(study: Study, folder: str | Path, pool: WorkerPool, progress: bool = True) -> None:
+def fill_folder(
+    study: Study,
+    folder: str | Path,
+    pool: WorkerPool,
+    progress: bool = True,
+    neighbours: Iterable[Path] = (),
+) -> None:
+    """Episodes that any of the neighbouring folders has are copied from there."""
     store = Folder(folder)
     for cell in study.cells:
         cell.parameters.llm.require_endpoint()
     pool.expect(study.cells)
     with store.claimed("cells", tell) as before:
         manifest = Manifest(store, study, before)
+        for neighbour in neighbours:
+            _copy_missing(study.cells, Folder(neighbour), store)
         with progress_bar(study.title, progress) as bar:
             (_search_each if study.search else _run_grid)(study, store, manifest, pool, bar)
 
@@ -77,6 +86,13 @@ def _missing(cells: list[Cell], finished: Finished) -> Work:
         if seeds := [seed for seed in cell.seeds if seed not in stored]:
             work.setdefault(cell.id, (cell, {}))[1].update(dict.fromkeys(seeds))
     return [(cell, list(seeds)) for cell, seeds in work.values()]
+
+
+def _copy_missing(cells: list[Cell], source: Folder, store: Folder) -> None:
+    if rows := source.rows_of({cell.id for cell in cells}):
+        missing = {(c.id, seed) for c, seeds in _missing(cells, store.finished()) for seed in seeds}
+        if rows := [row for row in rows if (row["cell"], row["seed"]) in missing]:
+            store.add(rows)
 
 
 def _count(work: Work) -> int:
@@ -228,6 +244,8 @@ def boundary_of(
     study: Study, first_seed: int, workers: int | None, scheduler: str | None, progress: bool
 ) -> Boundary:
     [cell] = study.cells
+    if cell.method == Method():
+        cell = cell._replace(method=Method(verdict_only=True))
     study.point_out_inert_settings()
     with open_pool(workers, scheduler) as pool, progress_bar("Searching", progress) as bar:
         pool.expect([cell])

@@ -13,6 +13,7 @@ from typing import Any
 
 import filelock
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from wolfmesa import MODEL_VERSION, __version__
@@ -146,6 +147,11 @@ class Folder:
                 yield pq.ParquetFile(pa.BufferReader(content)).read(columns, use_threads=False)
             else:
                 on_damage(path)
+
+    def rows_of(self, cells: set[str]) -> list[dict[str, Any]]:
+        parts = self.parts(on_damage=lambda _: None)
+        wanted = (part.filter(pc.field("cell").isin(cells)) for part in parts)
+        return [row for part in wanted for row in part.to_pylist()]
 
     def finished(
         self, tell: Callable[[str], None] | None = None, fields: Iterable[str] = ()
