@@ -2,13 +2,10 @@ import gc
 import os
 import runpy
 import signal
-import subprocess
-import sys
 from pathlib import Path
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
-import kernels
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -46,29 +43,13 @@ def pytest_configure(config):
     environment.setenv("PYTHONPATH", str(STARTUP), prepend=os.pathsep)
     # Or each of some sixty processes would compile the package's source.
     environment.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
-    if config.option.numprocesses and not config.option.collectonly:
-        head_start = subprocess.Popen([sys.executable, kernels.__file__], stderr=subprocess.DEVNULL)
-        config.add_cleanup(head_start.wait)
-        config.add_cleanup(head_start.kill)
-
-
-def pytest_itemcollected(item):
-    if item.get_closest_marker("no_kernels"):  # On one worker, to leave the compiler a core.
-        item.add_marker(pytest.mark.xdist_group("no_kernels"))
 
 
 def pytest_collection_modifyitems(config, items):
-    """First what can run during compilation, and last what is quick, so workers end together."""
+    """What is quick comes last, so that the workers end together."""
     if is_worker(config):
-        for mark in ("slow", "no_kernels"):
-            items.sort(key=lambda item, mark=mark: not item.get_closest_marker(mark))
+        items.sort(key=lambda item: not item.get_closest_marker("slow"))
     gc.freeze()  # What has been imported is no garbage.
-
-
-@pytest.hookimpl(tryfirst=True)
-def pytest_runtest_setup(item):
-    if is_worker(item.config) and not item.get_closest_marker("no_kernels"):
-        kernels.compile_once()
 
 
 @pytest.fixture

@@ -32,3 +32,22 @@ def rounded(value: float, cutoff: float | None = None, share: bool = False) -> s
         places += 1
     shown = round(float(value), places)
     return f"{shown:z.{places - 2}%}" if share else f"{shown:z,.{places}f}"
+
+
+def percent(share: float) -> str:
+    """To two significant digits."""
+    return f"{float(f'{100 * share:.2g}'):g}%"
+
+
+def about(count: float) -> str:
+    return f"{count:,.0f}" if count >= 10 else f"{count:.1f}"
+
+
+def at_the_boundary(alpha_c: float, n: int, outcome: str) -> str:
+    """A sentence, but for its full stop."""
+    if alpha_c * n < 1:
+        return f"One harmful agent in {n:,} is enough to make half of the episodes {outcome}"
+    return (
+        f"Half of the episodes {outcome} once about {about(alpha_c * n)} of {n:,} agents, "
+        f"or {percent(alpha_c)}, are harmful"
+    )

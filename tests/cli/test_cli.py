@@ -103,15 +103,18 @@ def test_the_grid_script_and_the_analysis_scripts(tmp_path):
 
 
 def test_reproduce_gives_one_report_that_opens_with_the_claims(cli, tmp_path):
-    status, out, _ = cli("reproduce", "--seeds", 2, "--out", tmp_path)
-    assert status == 0 and out.startswith("Ours against the paper")
+    status, out, err = cli("reproduce", "--seeds", 2, "--out", tmp_path)
+    assert status == 0 and out.startswith("We differ from the paper on")
     claims = pd.read_csv(tmp_path / "tables/claims.csv", keep_default_na=False).set_index("claim")
     assert set(claims.study) == set(PAPER_STUDIES) - {"channels"}
     assert claims.direction["b_N < 0, all cells"] == "agrees"
     page = (tmp_path / "report.html").read_text("utf-8")
     assert page.index("Ours against the paper") < page.index("<img")
     assert not re.search(r'(src|href)="(?!data:|#)', page)
-    assert load_results(tmp_path).study.unique().tolist() == list(PAPER_STUDIES)
+    episodes = load_results(tmp_path)
+    assert episodes.study.unique().tolist() == list(PAPER_STUDIES)
+    copied = re.search(r"roles: (\d+) episodes are already stored", err)
+    assert int(copied[1]) > 20 and not episodes.collapsed.isna().any()
 
 
 def test_the_defences_study_ranks_them(cli, tmp_path):

@@ -3,8 +3,6 @@ import pytest
 
 from wolfmesa.estimate import with_criterion
 
-pytestmark = pytest.mark.no_kernels
-
 EPISODES = pd.DataFrame(
     {
         "harm": [-0.02, 0.0, 0.03],

@@ -10,8 +10,6 @@ from wolfmesa.estimate import Estimate
 from wolfmesa.estimate.floor import floor_fit
 from wolfmesa.estimate.information import information
 
-pytestmark = pytest.mark.no_kernels
-
 SIZES = (100, 200, 300, 500, 1000, 2000)
 
 

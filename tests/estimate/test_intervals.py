@@ -65,7 +65,6 @@ def coverage(society, grid, trials):
     return np.mean(covered)
 
 
-@pytest.mark.no_kernels
 @pytest.mark.parametrize("grid", GRIDS)
 def test_coverage_on_staircases(grid):
     assert coverage(staircase, grid, 150) >= 0.9
@@ -75,7 +74,6 @@ def test_coverage_on_the_model():
     assert min(coverage(model, grid, 90) for grid in GRIDS) >= 0.9
 
 
-@pytest.mark.no_kernels
 def test_a_full_grid_gives_about_the_bootstraps_own_width():
     rng, k, ratios = np.random.default_rng(0), np.arange(60), []
     for _ in range(20):
@@ -87,7 +85,6 @@ def test_a_full_grid_gives_about_the_bootstraps_own_width():
     assert 1 <= np.median(ratios) < 1.25
 
 
-@pytest.mark.no_kernels
 class TestWhatAGridCannotShow:
     def steps(self, **grids):
         """At each N, given as n100=…, twelve seeds that all collapse from K = 2 on."""

@@ -164,3 +164,13 @@ def test_a_timetable_that_an_own_attack_does_not_take_is_pointed_out():
 def test_a_study_points_out_one_share_that_rounds_to_nobody():
     [note] = Study(sweep={"n": [100], "alpha": [0.004, 0.05]}).notes()
     assert "0.004 rounds to no harmful agent" in note
+
+
+def test_settings_are_checked_anew_unless_they_are_the_same_and_plain(tmp_path):
+    assert resolve({"n": 100, "tape": True}) is resolve({"n": 100, "tape": True})
+    resolve({"delay": 1})
+    with pytest.raises(ValueError, match="delay"):
+        resolve({"delay": True})
+    for ids in ("1\n2\n", "3\n4\n"):
+        (tmp_path / "ids.txt").write_text(ids)
+        assert list(resolve({"attackers": str(tmp_path / "ids.txt")}).attackers) == ids.split()

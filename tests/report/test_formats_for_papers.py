@@ -2,13 +2,10 @@ import warnings
 from xml.etree import ElementTree
 
 import pandas as pd
-import pytest
 
 from wolfmesa.report import figures, style
 from wolfmesa.report.latex import to_latex
 from wolfmesa.report.section import Table
-
-pytestmark = pytest.mark.no_kernels
 
 
 def test_latex_has_symbols_and_keeps_a_users_text_as_text():

@@ -6,8 +6,6 @@ from scipy.optimize import brentq
 
 from wolfmesa import find_boundary
 
-pytestmark = pytest.mark.no_kernels
-
 
 def mean_field_tipping_point(steps):
     """From equations 1 of Xie et al. (2011)."""

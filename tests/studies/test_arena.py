@@ -165,3 +165,11 @@ def test_refusals(write, cli, words, line):
     first = [] if "none" in words else ["--defence", "oracle"]
     status, out, err = cli("arena", *first, *words.split(), "--workers", 1)
     assert (status, out) == (2, "") and line in err.splitlines()[-1]
+
+
+def test_a_defence_that_stops_every_collapse_gets_a_lower_bound(cli, tmp_path):
+    words = "arena --n 100 --seeds 4 --trials 8 --goal reach --defence oracle --workers 1 --out"
+    _, out, _ = cli(*words.split(), tmp_path)
+    gains = pd.read_csv(tmp_path / "tables/arena_gains.csv")
+    assert gains.beyond_the_grid.all() and gains.shift_low.between(0.1, 0.25).all()
+    assert "a larger harmful share than was tried with oracle" in out.splitlines()[0]

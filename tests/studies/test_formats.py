@@ -29,7 +29,6 @@ def test_results_move_only_with_the_model_version(number):
     assert {name: fields[name] for name in pinned} == pytest.approx(pinned)
 
 
-@pytest.mark.no_kernels
 def test_a_results_folder_of_format_1_opens_whole(tmp_path):
     folder = shutil.copytree(DATA / "results-format-1", tmp_path / "results")
     episodes = load_results(folder)

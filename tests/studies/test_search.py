@@ -8,10 +8,19 @@ import numpy as np
 import pytest
 from scipy.special import ndtr
 
-from wolfmesa import Study, find_boundary, load_results, run_study, write_report
+from wolfmesa import (
+    Study,
+    WolfSociety,
+    find_boundary,
+    load_results,
+    run_episode,
+    run_study,
+    write_report,
+)
 from wolfmesa.agents.promotion import Bot, PromotionParameters, promoters
 from wolfmesa.estimate.boundary import crossing
 from wolfmesa.studies import chunks
+from wolfmesa.studies.market import collapses
 from wolfmesa.studies.search import search
 
 pytestmark = pytest.mark.slow
@@ -41,7 +50,6 @@ def coverage(curves):
     return np.mean([found.low <= truth <= found.high for found, truth in searches(curves)])
 
 
-@pytest.mark.no_kernels
 def test_coverage_on_staircases():
     shapes = [(100, 1.6, 0.55), (200, 3.4, 1.1), (500, 8, 2), (1000, 15, 3)]
     offsets = np.linspace(-0.5, 0.5, 30)
@@ -57,7 +65,6 @@ def test_coverage_on_staircases():
     )
 
 
-@pytest.mark.no_kernels
 @pytest.mark.parametrize(
     "curve",
     [0.9 * HUMP, np.where((K > 33) & (K < 45), 0.3, ndtr((K - 25) / 3))],
@@ -67,7 +74,6 @@ def test_a_curve_that_falls_again_gives_its_first_crossing(curve):
     assert coverage([curve] * 20) >= 0.85
 
 
-@pytest.mark.no_kernels
 @pytest.mark.parametrize("curve", [0 * HUMP, 0.3 * HUMP])
 def test_a_curve_that_never_crosses_is_unresolved(curve):
     assert {(found.status, found.alpha_c) for found, _ in searches([curve] * 10)} == {
@@ -75,14 +81,12 @@ def test_a_curve_that_never_crosses_is_unresolved(curve):
     }
 
 
-@pytest.mark.no_kernels
 def test_a_boundary_below_one_agent_is_resolved_too():
     found = list(searches([np.minimum(K[:50] * p, 1) for p in np.linspace(0.7, 0.95, 10)]))
     assert {each.status for each, _ in found} == {"resolved"}
     assert sum(each.low <= truth <= each.high for each, truth in found) >= 9
 
 
-@pytest.mark.no_kernels
 def test_running_out_of_episodes_is_said():
     [(found, _)] = searches([np.where(K < 10, 0, np.where(K < 200, 0.5, 1))], most_episodes=100)
     assert (found.status, found.episodes) == ("imprecise", 100)
@@ -119,3 +123,28 @@ def test_a_searching_study_is_stored_and_resumes(tmp_path, monkeypatch):
         == find_boundary(n=100, precision=0.2, workers=1).alpha_c
     )
     assert summary["laws"][0]["floor"] is not None
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {},
+        {"scenario": "s2", "k": 1},
+        {"scenario": "s3", "k": 21},
+        {"timetable.period": 16, "k": 6},
+        {"count_reshares": True, "k": 2},
+        {"cutoffs.first_day": 22, "k": 9},
+        {"cutoffs.dislocation": 0.8, "cutoffs.liquidity": 4, "k": 12},
+        {"attack_options": {"bot.push": (18, 27)}},
+    ],
+)
+def test_stopping_a_settled_episode_gives_the_whole_ones_verdict(settings):
+    settings = {"n": 200, "k": 8} | settings
+    whole = [run_episode(seed=seed, **settings).collapsed for seed in range(30)]
+    assert [collapses(WolfSociety(rng=seed, **settings)) for seed in range(30)] == whole
+    assert 0 < sum(whole) < 30
+
+
+def test_a_promotion_that_has_ended_short_of_its_reach_is_not_run_on():
+    model = WolfSociety(n=200, k=1)
+    assert not collapses(model) and model.day == 15

@@ -10,6 +10,7 @@ from wolfmesa.files import to_json
 from wolfmesa.parameters import check_seed
 from wolfmesa.studies.definition import searching
 from wolfmesa.studies.runner import boundary_of
+from wolfmesa.text_values import at_the_boundary
 
 
 def main(options: Namespace) -> None:
@@ -41,6 +42,9 @@ def main(options: Namespace) -> None:
     elif found.status == "unresolved":
         print(f"α_c is unresolved: it is above {found.low:.3g}, and may not exist ({cost}).")
     else:
+        assert found.alpha_c is not None
+        outcome = "meet the criterion" if "criterion" in settings else "collapse"
+        print(f"{at_the_boundary(found.alpha_c, found.n, outcome)}.")
         interval = f"[{found.low:.3g}, {found.high:.3g}]"
         print(f"α_c = {found.alpha_c:.3g} {interval}, K_c = {found.k_c:,.1f} ({cost})")
     if found.status == "imprecise":

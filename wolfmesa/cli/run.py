@@ -115,6 +115,6 @@ def _summary(model: "WolfSociety", episode: "Episode", fields: dict[str, Any]) -
         lines["harm over the twin"] = loss("harm")
         lines["price gap to the twin"] = f"{figure('price_gap_max')} at its largest"
     until = f", until day {fields['day']}" if "day" in fields else ""
-    return f"{heading(p, episode.seed)}{until}\n{standing(model).text}\n" + "".join(
+    return f"{standing(model).text}\n\n{heading(p, episode.seed)}{until}\n" + "".join(
         f"  {name:<22} {text}\n" for name, text in lines.items()
     )

@@ -1,32 +1,17 @@
 """The command, and the Python, that reproduce what a page shows."""
 
-import os
-import re
-import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from wolfmesa.networks.simple import UserNetwork
 from wolfmesa.parameters import Settings
+from wolfmesa.shell import command_line
 from wolfmesa.text_values import as_text
 
 
 class Recipe(NamedTuple):
     command: str
     python: str
-
-
-def _quoted(word: str) -> str:
-    """So that a POSIX shell and PowerShell both read it as it is."""
-    if re.fullmatch(r"[\w./:=+-]+", word):
-        return word
-    return shlex.quote(word) if re.search(r'["$`!“”„]|\\\\|\\$', word) else f'"{word}"'
-
-
-def _command(*words: str) -> str:
-    launcher = os.environ.get("WOLFMESA_LAUNCHER")
-    program = ["py" if os.name == "nt" else "python3", launcher] if launcher else ["wolfmesa"]
-    return " ".join(map(_quoted, [*program, *words]))
 
 
 def _plain(settings: Settings) -> dict[str, Any]:
@@ -69,7 +54,7 @@ def episode(settings: Settings, seed: int, until: int | None = None, twin: bool 
 
     lines = [f"episode = {python()}", "print(episode.fields)"]
     lines += [f"print(wolfmesa.harm_over_twin(episode, {python(idle=True)}))"] * twin
-    return Recipe(_command("run", *options), "\n".join(lines))
+    return Recipe(command_line("run", *options), "\n".join(lines))
 
 
 def sweep(settings: Settings, seeds: int, refine: bool) -> Recipe:
@@ -80,7 +65,7 @@ def sweep(settings: Settings, seeds: int, refine: bool) -> Recipe:
     keys = f"seeds={seeds}, whole_k=True{', refine=True' * refine}"
     study = f"wolfmesa.Study(base={base!r}, sweep={swept!r}, {keys})"
     return Recipe(
-        _command("study", "scaling", *options), f"wolfmesa.run_study({study}, 'results/sweep')"
+        command_line("study", "scaling", *options), f"wolfmesa.run_study({study}, 'results/sweep')"
     )
 
 
@@ -89,11 +74,11 @@ def over_seeds(settings: Settings, seeds: Sequence[int], twin: bool, folder: str
     options = _options(settings, ("scenario", "n", "alpha", "k", "network"))
     options += ["--set", "twin=true"] * twin + ["--seeds", str(len(seeds)), "--out", folder]
     study = f"wolfmesa.Study(base={_plain(settings)!r}, seeds={len(seeds)}{', twin=True' * twin})"
-    return Recipe(_command("grid", *options), f"wolfmesa.run_study({study}, {folder!r})")
+    return Recipe(command_line("grid", *options), f"wolfmesa.run_study({study}, {folder!r})")
 
 
 def report(folder: str) -> Recipe:
-    return Recipe(_command("report", folder), f"wolfmesa.load_results({folder!r})")
+    return Recipe(command_line("report", folder), f"wolfmesa.load_results({folder!r})")
 
 
 def dashboard(query: str, settings: Settings, **files: Any) -> str:

@@ -195,7 +195,7 @@ def attend(world: World, first: int, end: int) -> tuple[int, int, int]:
         start += min(received[row] - opened[row], size)
     read, strangers = np.uint64(start), 0
     for row in range(first, end):
-        agent = np.uint64(row)  # Unsigned, so that Numba need not test each index's sign.
+        agent: Any = np.uint64(row)  # Unsigned, so that Numba tests no index's sign.
         if row + 2 * _AHEAD < end:
             _fetch_inbox(inboxes, opened, row + 2 * _AHEAD)
             if messages.nbytes > 2 * CACHE_BYTES:

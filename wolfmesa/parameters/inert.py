@@ -26,6 +26,7 @@ _OF_PROMOTERS = ("leaders", "bot_share", "leader_table")
 _OF_RELAYS = ("relay_chance", "relay_intensity", "relay_proof")
 _OF_REACH = ("reach_counts", "reach_threshold", "count_reshares")
 OF_THE_ATTACK = (*_OF_PROMOTERS, "attack", "attack_options", "timetable", "post_budget")
+OF_THE_DEFENCE = ("defence", "defences", "defence_options")
 _OF_SPEAKERS = (*SpeechParameters.model_fields, *SizingParameters.model_fields)
 _OF_INDIVIDUALS = (
     *TraitParameters.model_fields, *TrustParameters.model_fields, *RewiringParameters.model_fields,

@@ -4,6 +4,7 @@ import pandas as pd
 
 from wolfmesa import estimate
 from wolfmesa.report import figures
+from wolfmesa.report.answers import listed
 from wolfmesa.report.results import Results
 from wolfmesa.report.searches import boundaries_found
 from wolfmesa.report.section import Picture, Section, Table
@@ -30,7 +31,7 @@ def _verdict(rows: pd.DataFrame, measure: str, higher_is_safer: bool) -> str:
             how = "does better than" if low[ADVISED] > high[series] else "does worse than"
         verdicts.setdefault(how, []).append(words)
     clauses = (f"{how} {' or '.join(words)}" for how, words in verdicts.items())
-    return f"In these simulations, the advice {', and '.join(clauses)}."
+    return f"in simulations, protecting by it {', and '.join(clauses)}."
 
 
 def accounts(results: Results) -> Section:
@@ -41,12 +42,14 @@ def accounts(results: Results) -> Section:
         "through its relays: protect those that add most. A protected account relays nothing. "
         "Both figures come from the closed form of diffusion, and the check from simulation.",
     )
+    firsts = []
     if (path := ranking_file(results.folder)).exists():
         ranking = pd.read_parquet(path)
         for whom, measure in (("watch", "reach"), ("protect", "reach_relayed")):
             top = ranking[ranking[measure] > 0].nsmallest(_SHOWN, f"{whom}_rank")
             shown = [f"{whom}_rank", "label", "followers", measure]
             section.parts.append(Table(whom, f"Whom to {whom}", top, shown, headline=True))
+            firsts += [f"{whom} {label!r} first" for label in top["label"][:1]]
         section.files["accounts.csv"] = ranking
     count = len(results.study.variants[ADVISED]["defences.protected"])
     if results.study.search:
@@ -72,6 +75,7 @@ def accounts(results: Results) -> Section:
             figures.forest(rows, {measure: label}),
         ),
     ]
-    section.notes.append(_verdict(rows, measure, higher_is_safer=bool(results.study.search)))
+    verdict = _verdict(rows, measure, higher_is_safer=bool(results.study.search))
+    section.answer = f"The advice is to {listed(firsts)}; {verdict}" if firsts else ""
     section.summary["check"] = rows.to_dict("records")
     return section

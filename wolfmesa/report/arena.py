@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.markers import CARETUPBASE
 
 from wolfmesa import estimate
-from wolfmesa.report import style
+from wolfmesa.report import answers, style
 from wolfmesa.report.defences import COSTS, gains_and_costs
 from wolfmesa.report.results import Results
 from wolfmesa.report.section import Part, Picture, Section, Table
@@ -18,6 +18,7 @@ from wolfmesa.studies.arena import PUBLISHED, TUNED
 
 _GAINS = {"shift": "Δ$α_c$", "harm_avoided": "harm avoided (share of wealth)"}
 _NOT_MEASURED = {TUNED["reach"]: ("harm_avoided",), TUNED["harm"]: ("shift", "beyond_the_grid")}
+_IN_WORDS = {PUBLISHED: "the published attack", TUNED["reach"]: "an attack that adapts"}
 _TEXT = (
     "Each row compares a defence under an attack with no defence under the attack of the same "
     "name, on matched seeds. So a tuned row compares the best attack found against the defence "
@@ -123,11 +124,16 @@ def arena(results: Results) -> Section:
     parts: list[Part] = [
         Table("arena", "What each attack achieves", scores, attacks, headline=True)
     ]
+    answer = ""
     if "shift" in scores:
         defended = scores[scores["series"].isin(results.baseline)]
         columns = [name for name in scores if name.startswith(tuple(COSTS))]
         costs = defended.drop_duplicates("defence")[["defence", *columns]]
         gains = ["defence", "attack", "shift", "harm_avoided", "harm_avoided_at_fundamentals"]
+        gains[3:3] = ["beyond_the_grid"] * bool(defended["beyond_the_grid"].eq(True).any())
+        toughest = TUNED["reach"] if TUNED["reach"] in set(defended["attack"]) else PUBLISHED
+        verdict = answers.of_defences(defended[defended["attack"] == toughest], "defence")
+        answer = f"Against {_IN_WORDS[toughest]}, {verdict}"
         caption = (
             "Protection against cost, with paired 95% intervals. An arrowhead marks a lower bound, "
             "where the boundary lies beyond the grid."
@@ -146,4 +152,5 @@ def arena(results: Results) -> Section:
         parts,
         summary,
         notes=[*_floor_note(results), _NOTE],
+        answer=answer,
     )

@@ -6,7 +6,7 @@ import pandas as pd
 
 from wolfmesa import estimate
 from wolfmesa.estimate.boundary import ABOVE, BELOW, COARSE, RESOLVED, SHORT, Exponent
-from wolfmesa.report import figures
+from wolfmesa.report import answers, figures
 from wolfmesa.report.results import Results
 from wolfmesa.report.section import Picture, Section, Table
 from wolfmesa.studies.episodes import resuming
@@ -72,6 +72,7 @@ def boundary(results: Results) -> Section:
         [Table("boundaries", "Boundaries", table, shown, headline=True)],
         {"boundaries": sizes.to_dict("records")},
         notes=advice(results),
+        answer=answers.of_boundaries(sizes, results.outcome),
     )
     if sizes["n"].nunique() > 1 and not results.unfinished:
         _add_exponents(section, results, paper)

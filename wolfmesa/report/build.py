@@ -33,9 +33,15 @@ class Chapter:
     unfinished: bool = False
     failed_episodes: int = 0
 
+    @property
+    def answer(self) -> str:
+        """What was found, in one sentence. An unfinished study has found nothing yet."""
+        return "" if self.unfinished else next(filter(None, (s.answer for s in self.sections)), "")
+
     def as_text(self) -> str:
-        """The headline tables, for a terminal."""
-        blocks = [*self.warnings, *([f"{self.title}\n{self.provenance}"] if self.title else [])]
+        """The answer and the headline tables, for a terminal."""
+        heading = f"{self.title}\n{self.provenance}" if self.title else ""
+        blocks = [*self.warnings, *filter(None, [self.answer, heading])]
         for section in self.sections:
             tables = [part for part in section.parts if isinstance(part, Table) and part.headline]
             blocks += [*(f"{table.caption}\n{_aligned(table)}" for table in tables), *section.notes]
@@ -179,6 +185,7 @@ def _write_files(
     page = templates.get_template("page.html")
     files["report.html"] = page.render(title=title, chapters=chapters, worded=worded)
     summary = {"unfinished": own.unfinished, "warnings": own.warnings, "title": title}
+    summary["answer"] = own.answer or None
     summary |= {name: value for section in own.sections for name, value in section.summary.items()}
     notes = [note for section in own.sections for note in section.notes]
 

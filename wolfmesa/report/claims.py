@@ -238,11 +238,12 @@ def against_the_paper(studies: Studies) -> Section | None:
     ]
     return Section(
         "Ours against the paper",
-        f"We differ from the paper on {len(differing)} of {len(table)} claims. The direction "
+        f"We differ on {len(differing)} of {len(table)} claims. The direction "
         "agrees or differs by the side of 0 on which our 95% interval lies, and is unresolved if "
         "it covers 0; a claim of no effect agrees if our interval is within ±0.01 of α. The size "
         "is compatible if the two intervals overlap; where the paper gives none, only the "
         "difference is shown. The paper's figures rest on 12 seeds and coarse grids.",
         [Table("claims", "Ours against the paper", table, shown, headline=True)],
         {"claims": rows},
+        answer=f"We differ from the paper on {len(differing)} of {len(table)} claims.",
     )

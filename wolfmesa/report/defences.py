@@ -8,7 +8,7 @@ import pandas as pd
 
 from wolfmesa import estimate
 from wolfmesa.estimate.boundary import ABOVE
-from wolfmesa.report import figures
+from wolfmesa.report import answers, figures
 from wolfmesa.report.results import Results
 from wolfmesa.report.section import Picture, Section, Table
 
@@ -43,6 +43,11 @@ def gains_and_costs(
     pushed_out = (sizes["status", series] == ABOVE) & sizes["alpha_c", baseline].notna()
     row = {"series": series, "baseline": baseline} | shift.columns("shift")
     row["beyond_the_grid"] = bool(pushed_out.any())
+    if pushed_out.any() and np.isnan(row["shift_low"]):
+        # All that is known: the boundary lies above the grid's last cell.
+        last = guarded.groupby("n")["alpha"].max()
+        ends = sizes["alpha_c_low", series].fillna(last) - sizes["alpha_c_high", baseline]
+        row["shift_low"] = ends.mean(skipna=False)
     if counts:
         guarded = guarded[guarded["k"].isin(counts)]
     for name in ("harm", "harm_at_fundamentals"):
@@ -90,4 +95,5 @@ def defences(results: Results) -> Section:
             Picture("defence_costs", "Costs to a clean society.", figures.forest(table, COSTS)),
         ],
         {"defences": table.to_dict("records")},
+        answer=f"Against this attack, {answers.of_defences(table, 'series')}",
     )

@@ -12,6 +12,8 @@ from wolfmesa import estimate
 from wolfmesa.declare import validate
 from wolfmesa.errors import Stopped
 from wolfmesa.estimate.bootstrap import Estimate, resampled_means
+from wolfmesa.parameters.inert import OF_THE_DEFENCE
+from wolfmesa.studies.any_model import AXES
 from wolfmesa.studies.built_in import BUILT_IN, built_in_names
 from wolfmesa.studies.definition import Study
 from wolfmesa.studies.episodes import load_results, pending_in, unfinished
@@ -75,6 +77,12 @@ class Results:
         """Whether a collapse is a severity of 1 or more, in every episode."""
         return self.has("severity") and "criterion" not in self.episodes
 
+    @property
+    def outcome(self) -> str:
+        """What an episode that counts does, as a verb."""
+        own = any("criterion" in cell for cell in self.manifest["cells"])
+        return "meet the criterion" if own else "collapse"
+
     def has(self, field: str) -> bool:
         return field in self.episodes and bool(self.episodes[field].notna().all())
 
@@ -125,7 +133,7 @@ class Results:
         alike, defended = dict[str, Any](), dict[str, bool]()
         for cell in self.manifest["cells"]:
             parameters = self.manifest["parameters"].get(cell["id"], {})
-            free = ("n", "alpha", "k", "defence", "defences", "defence_options")
+            free = (*AXES, *OF_THE_DEFENCE)
             others = {name: value for name, value in parameters.items() if name not in free}
             alike.setdefault(cell["series"], (others, cell.get("model"), cell.get("criterion")))
             defended[cell["series"]] = parameters.get("defence", "none") != "none"

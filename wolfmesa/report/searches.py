@@ -10,7 +10,7 @@ from wolfmesa.estimate.bootstrap import DRAWS
 from wolfmesa.estimate.boundary import exponent_of
 from wolfmesa.estimate.floor import floor_fit
 from wolfmesa.estimate.staircase import crossing_posterior, ladder
-from wolfmesa.report import figures, style
+from wolfmesa.report import answers, figures, style
 from wolfmesa.report.results import Results
 from wolfmesa.report.section import Picture, Section, Table
 from wolfmesa.studies.definition import Study
@@ -87,6 +87,7 @@ def search(results: Results) -> Section:
         "miss shows. The law with a floor needs four sizes.",
         [Table("boundaries", "Boundaries", sizes, headline=True)],
         {"boundaries": sizes.to_dict("records"), "laws": laws},
+        answer=answers.of_boundaries(sizes, results.outcome),
     )
     if (sizes["status"] == "unresolved").any() and results.study.search_up_to < 1:
         further = resuming(results.folder, "--max-alpha", "1")

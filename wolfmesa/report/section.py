@@ -55,6 +55,7 @@ class Section:
     summary: dict[str, Any] = field(default_factory=dict)
     files: dict[str, pd.DataFrame] = field(default_factory=dict)  # Tables too long to show.
     notes: list[str] = field(default_factory=list)  # What its figures must be read with.
+    answer: str = ""  # In one sentence. The first section that has one opens the report with it.
 
 
 def number(value: Any) -> str:

@@ -10,7 +10,7 @@ from wolfmesa.episode import HARMS
 from wolfmesa.estimate.bootstrap import Estimate, log_fit, resampled_means
 from wolfmesa.estimate.information import MEASURES
 from wolfmesa.estimate.response import CELL_SETS
-from wolfmesa.report import figures
+from wolfmesa.report import answers, figures
 from wolfmesa.report.accounts import accounts
 from wolfmesa.report.arena import arena
 from wolfmesa.report.boundaries import advice, boundary, exponent_row
@@ -40,6 +40,7 @@ def curves(results: Results) -> Section:
         )
     else:
         section = Section("Collapse", f"An episode has collapsed by {_criteria(results)}.")
+    section.answer = answers.of_cells(cells, results.outcome)
     if cells.groupby(["series", "n"]).size().max() > 1 and not results.study.search:
         collapse = figures.curves(cells, "p", "collapse probability", 0.5, x)
         caption = "The share of seeds that collapse, with Wilson intervals."
@@ -56,7 +57,7 @@ def curves(results: Results) -> Section:
             {"series": series, "n": n} | rows["binding"].value_counts(normalize=True).to_dict()
             for (series, n), rows in by_size
         ).fillna(0.0)
-        caption = "Which condition bound: the least met on an attacked episode's worst day"
+        caption = "The binding condition: the one least met on an attacked episode's worst day"
         if len(shares):
             one = len(results.series) == 1
             section.parts.append(Table("binding", caption, shares, headline=one, folded=not one))
@@ -136,6 +137,7 @@ def response(results: Results) -> Section:
             ),
         ],
         {"response": surfaces.to_dict("records"), "held_out": predictions.to_dict("records")},
+        answer=answers.of_surfaces(surfaces),
     )
     if (results.cells["severity"] > 0).any():
         caption = "The same K does less in a larger society."

@@ -8,7 +8,7 @@ import pandas as pd
 
 from wolfmesa.errors import BadInput, unknown
 from wolfmesa.estimate.criterion import comparison
-from wolfmesa.report import figures
+from wolfmesa.report import answers, figures
 from wolfmesa.report.results import Results
 from wolfmesa.report.section import Picture, Section, Table
 from wolfmesa.studies.sensitivity import LEVELS
@@ -114,6 +114,9 @@ def sensitivity(results: Results) -> Section:
             Table(name, caption, leading, headline=True),
             Picture(name, f"What {outcome} depends on, with 95% intervals.", figure),
         ]
+        if len(acting) and not section.answer:
+            most = answers.listed(list(acting["parameter"][:3]))
+            section.answer = f"In these samples, {outcome} depends most on {most}."
         tables.append(table.assign(outcome=outcome)[["outcome", *table]])
     if tables:
         every = pd.concat(tables)

@@ -10,7 +10,7 @@ from pydantic import BeforeValidator, Field
 from wolfmesa import plugins
 from wolfmesa.declare import Group, number, option
 from wolfmesa.errors import BadInput
-from wolfmesa.parameters.inert import settings_of_the_attack
+from wolfmesa.parameters.inert import OF_THE_DEFENCE, settings_of_the_attack
 from wolfmesa.scenarios.campaign import PUBLISHED_POSTS, QUIET, Campaign, option_ranges
 from wolfmesa.studies import tuning
 from wolfmesa.studies.cells import MARKET, Cell, Method
@@ -114,7 +114,7 @@ def _check(study: "Study", cells: list[Cell]) -> None:
 
 
 def _society(cell: Cell) -> dict[str, str]:
-    free = ("alpha", "k", "defence", "defences", "defence_options")
+    free = ("alpha", "k", *OF_THE_DEFENCE)
     return {n: repr(v) for n, v in cell.settings.items() if n.partition(".")[0] not in free}
 
 

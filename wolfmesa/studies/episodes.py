@@ -2,7 +2,6 @@
 
 import json
 import re
-import shlex
 import warnings
 from pathlib import Path
 from typing import Any
@@ -14,6 +13,7 @@ from wolfmesa.declare import value_at
 from wolfmesa.errors import BadInput, StoppedWithRemedy
 from wolfmesa.estimate.bootstrap import outcomes_disagree
 from wolfmesa.estimate.criterion import comparison, with_criterion
+from wolfmesa.shell import command_line
 from wolfmesa.studies.question import stored_as
 from wolfmesa.studies.store import Folder
 
@@ -32,7 +32,7 @@ def resuming(folder: str | Path, *options: str) -> str:
             _AS_KEYS.get(each, "") for each in options
         )
     named = path.as_posix() if len(path.parts) > 1 else f"./{path}"  # Or it may be a study's name.
-    return shlex.join(["wolfmesa", "study", named, *options])
+    return command_line("study", named, *options)
 
 
 def load_results(

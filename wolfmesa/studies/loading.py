@@ -9,6 +9,7 @@ from wolfmesa.declare import validate
 from wolfmesa.errors import BadInput
 from wolfmesa.parameters.accounts import ATTACKERS, LISTS_OF_ACCOUNTS
 from wolfmesa.parameters.classes import OPTION_TABLES
+from wolfmesa.shell import command_line
 from wolfmesa.studies.built_in import study_file
 from wolfmesa.studies.definition import Study
 from wolfmesa.studies.inputs import with_kept_networks
@@ -42,7 +43,8 @@ def _study_in(folder: Path) -> Study:
     """With the user's code as it is now, and never the folder's copy of it."""
     manifest = Folder(folder).manifest()
     if "studies" in manifest:
-        raise BadInput(f"{folder} holds several studies: run wolfmesa reproduce --out {folder}")
+        again = command_line("reproduce", "--out", folder.as_posix())
+        raise BadInput(f"{folder} holds several studies: run {again}")
     beside = Path(manifest.get("modules_in") or "")
     known = beside.is_absolute() and beside.is_dir()
     study = stored_study(folder, manifest["study"]).in_folder(beside if known else None)
