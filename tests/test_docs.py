@@ -1,10 +1,13 @@
 """Runs the examples of the docs, each page in a folder of its own.
 
-A block marked `title="name"` is saved under that name. One marked `no-run` is only parsed.
+A block marked `title="name"` is saved under that name. One marked `no-run` is only parsed, and one
+marked `output` must be printed.
 """
 
 import ast
+import inspect
 import re
+import runpy
 import shlex
 import subprocess
 import sys
@@ -14,7 +17,7 @@ import nbclient
 import nbformat
 import pytest
 
-from wolfmesa import __version__, run_episode
+from wolfmesa import Parameters, WolfSociety, __version__, run_episode
 from wolfmesa.cli import parameters
 from wolfmesa.cli.parser import build_parser
 
@@ -59,13 +62,36 @@ def test_examples_run_and_links_lead_somewhere(page, tmp_path):
     if program := "\n".join(steps(page)).strip():
         opening = "import importlib, wolfmesa.cli\nfrom pathlib import Path\n"
         done = subprocess.run(
-            [sys.executable, "-c", opening + program], cwd=tmp_path, capture_output=True, text=True
+            [sys.executable, "-X", "utf8", "-c", opening + program],
+            cwd=tmp_path,
+            capture_output=True,
+            encoding="utf-8",
         )
         assert done.returncode == 0, done.stderr
+        for _, marks, block in BLOCK.findall(page.read_text("utf-8")):
+            assert "output" not in marks.split() or block in done.stdout
 
 
 def test_the_parameter_page_is_current():
     assert (PROJECT / "docs/parameters.md").read_text("utf-8") == parameters.page()
+
+
+def test_the_python_reference_is_current():
+    page = runpy.run_path(str(PROJECT / "docs/make_reference.py"))["page"]()
+    assert (PROJECT / "docs/python.md").read_text("utf-8") == page
+
+
+@pytest.mark.parametrize("entry", [run_episode, WolfSociety])
+def test_help_shows_every_keyword_with_a_default_that_means_not_given(entry):
+    defaults = {n: each.default for n, each in inspect.signature(entry).parameters.items()}
+    keywords = {name: defaults[name] for name in Parameters.model_fields}
+    for scenario in ("s1", "s3"):
+        assert Parameters(**keywords | {"scenario": scenario}) == Parameters(scenario=scenario)
+
+
+def test_a_bare_import_is_enough_for_the_modules_that_the_docs_name():
+    code = "import wolfmesa; wolfmesa.estimate.expected_reach, wolfmesa.errors.EpisodeFailed"
+    subprocess.run([sys.executable, "-c", code], check=True)
 
 
 def test_every_field_of_an_episode_is_documented():

@@ -53,7 +53,7 @@ if TYPE_CHECKING:
     from wolfmesa.studies.training import fit_defence as fit_defence
     from wolfmesa.studies.training import labelled_table as labelled_table
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 MODEL_VERSION = 1
 """Raised whenever a seed gives a different episode, so that stored results never mix."""
@@ -113,6 +113,8 @@ __all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> Any:
+    if name in ("errors", "estimate"):
+        return import_module(f"wolfmesa.{name}")
     if name not in _HOMES:
         raise AttributeError(f"module 'wolfmesa' has no attribute {name!r}")
     globals()[name] = getattr(import_module(f"wolfmesa.{_HOMES[name]}"), name)

@@ -13,12 +13,17 @@ from wolfmesa.model.readouts import DAILY_COLUMNS
 from wolfmesa.model.record import Record, Recorder
 from wolfmesa.parameters import DEFAULT_SEED, Parameters, check_seed
 from wolfmesa.parameters.inert import OF_THE_ATTACK
+from wolfmesa.parameters.schema import signature_with_keywords
 
 HARMS = ("harm", "harm_at_fundamentals", "price_gap_max")
 
 
 class Episode:
-    """Each key of `fields` is an attribute too: `episode.severity`, `episode.collapsed`."""
+    """What happened in one run of a society.
+
+    `fields` is a dict of its figures. Each is an attribute too, such as `episode.collapsed` and
+    `episode.severity`. `parameters` are those that it ran with.
+    """
 
     def __init__(self, model: WolfSociety) -> None:
         self.parameters = model.parameters
@@ -31,14 +36,14 @@ class Episode:
 
     @classmethod
     def after(cls, model: WolfSociety, days: int) -> Self:
-        """Runs a society for so many days, and then frees it."""
+        """Run a society for so many days, and return the episode so far. The society is spent."""
         model.run_for(days)
         model.release()
         return cls(model)
 
     @cached_property
     def agents(self) -> pd.DataFrame:
-        """A row an agent: who it is, when it was reached, and what it lost."""
+        """A table with a row for each agent: who it is, when it was reached, and what it lost."""
         return self._outcomes.table()
 
     @property
@@ -63,7 +68,7 @@ class Episode:
 
     @cached_property
     def daily(self) -> pd.DataFrame:
-        """A row a day. `severity` and `collapsed` are the episode's so far."""
+        """A table with a row for each day. `severity` and `collapsed` are the episode's so far."""
         return pd.DataFrame(
             {name: self._days[name] for name in (*DAILY_COLUMNS, "severity", "collapsed")}
         )
@@ -83,12 +88,18 @@ class Episode:
 
 
 def run_episode(*, seed: int = DEFAULT_SEED, **settings: Any) -> Episode:
-    """Run one society to its last day. Keywords are those of `Parameters`."""
+    """Run one society from its first day to its last, and return the `Episode`.
+
+    The same `seed` and keywords always give the same episode. An entry of a table goes in a dict,
+    as in `timetable={"push": (5, 20)}`.
+    """
     if "rng" in settings:
         raise BadInput("run_episode takes its seed as seed, not rng")
     model = WolfSociety(rng=check_seed(seed), **settings)
     return Episode.after(model, model.parameters.days)
 
+
+run_episode.__signature__ = signature_with_keywords(run_episode)  # type: ignore[attr-defined]
 
 # An idle society is the same whatever these are, so one twin serves several attacks.
 _FREE_IN_A_TWIN = (*OF_THE_ATTACK, "idle", "alpha", "cutoffs", "record")
@@ -119,7 +130,10 @@ def harms(attacked: Mapping[str, Any], twin: Mapping[str, Any]) -> dict[str, Any
 
 
 def harm_over_twin(attacked: Episode, twin: Episode) -> dict[str, float]:
-    """What the attack added to the same episode with `idle=True`."""
+    """Return the loss that the attack added, given the same episode with `idle=True` as `twin`.
+
+    The keys are `harm`, `harm_at_fundamentals` and `price_gap_max`.
+    """
     _require_twins(attacked, twin)
     prices, clean_prices = attacked._days["price"], twin._days["price"]
     gap = float(np.abs(prices / clean_prices - 1).max())

@@ -46,7 +46,7 @@ def test_the_screen_the_csv_and_the_command_agree(visitor, cli, capsys, scenario
     command = words_of(ways["Command line"].splitlines()[1])
     printed, fields = cli(*command)[1], json.loads(cli(*command, "--json")[1])
 
-    assert guest.texts("status")[1] == printed.splitlines()[1]
+    assert guest.texts("status")[1] == printed.splitlines()[0]
     reached, severity, loss, at_value, harm, harm_at_value, profit, *defence = (
         row[2] for row in guest.tables()
     )

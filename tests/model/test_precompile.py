@@ -22,6 +22,4 @@ def test_processes_that_start_together_compile_once(tmp_path):
     )
     assert silence == "" and notice.startswith("Compiling")
     assert waited.split()[0] == compiled.split()[0]
-    assert (
-        int(waited.split()[1]) <= 1 < int(compiled.split()[1])
-    )  # The collapse test is not listed.
+    assert int(waited.split()[1]) <= 1 < int(compiled.split()[1])  # All but the collapse test.

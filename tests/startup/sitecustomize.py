@@ -1,11 +1,5 @@
-"""Runs first in every Python that the tests start.
+"""Runs first in every Python that the tests start."""
 
-Importing the scientific stack makes a million lasting objects. Searching them for garbage, again
-and again and then at exit, would be a third of a short command's time.
-"""
+from wolfmesa.garbage import collect_seldom
 
-import atexit
-import gc
-
-gc.set_threshold(100_000)
-atexit.register(gc.freeze)
+collect_seldom()

@@ -129,8 +129,8 @@ def test_a_searching_study_is_stored_and_resumes(tmp_path, monkeypatch):
     "settings",
     [
         {},
-        {"scenario": "s2", "k": 1},
-        {"scenario": "s3", "k": 21},
+        {"scenario": "s2", "k": 3, "placement": "random"},
+        {"scenario": "s3", "n": 300, "k": 34},
         {"timetable.period": 16, "k": 6},
         {"count_reshares": True, "k": 2},
         {"cutoffs.first_day": 22, "k": 9},

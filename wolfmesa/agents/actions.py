@@ -27,7 +27,10 @@ def asset_index(asset: str) -> int:
 
 @dataclass(frozen=True, slots=True)
 class Order:
-    """Positive shares buy and negative shares sell. A real order is cut to the agent's means."""
+    """An order for an asset. Positive shares buy, and negative shares sell.
+
+    A real order is cut to the agent's means. Spoof and wash orders are seen, but never filled.
+    """
 
     asset: str
     shares: float
@@ -46,6 +49,11 @@ class Order:
 
 @dataclass(frozen=True, slots=True)
 class Message:
+    """What an agent says about an asset, with a sentiment from −1 (sell) to 1 (buy).
+
+    Its intensity says how loud it is. A reshare names its `source`, one of the messages read.
+    """
+
     asset: str
     sentiment: float
     intensity: float

@@ -25,7 +25,10 @@ if TYPE_CHECKING:
 
 
 class AgentArrays(Perception):
-    """The same agents in the same order on every day. Their traits are attributes too."""
+    """What `decide_arrays` is given: all agents of one class, as NumPy arrays.
+
+    It has the same agents in the same order on every day. Their traits are attributes too.
+    """
 
     _cohort: "Cohort"
     _queue: ActionQueue

@@ -58,9 +58,11 @@ class _Observation(NamedTuple):
 
 
 class Observation(_Observation):
-    @cached_property
+    """What one agent sees this morning: its wealth, each asset's figures, and its messages."""
+
+    @cached_property  # They cost more than all the rest.
     def messages(self) -> tuple[Heard, ...]:
-        """Made when first read, since they cost more than all the rest."""
+        """The messages that it attended to."""
         given = super().messages
         return tuple(given() if callable(given) else given)
 

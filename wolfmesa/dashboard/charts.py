@@ -11,7 +11,7 @@ from wolfmesa.dashboard.picture import key
 from wolfmesa.model import WolfSociety
 from wolfmesa.parameters import Parameters
 from wolfmesa.report import style
-from wolfmesa.report.episode_figure import attack_phases
+from wolfmesa.report.episode_figure import attack_phases, shade_of
 from wolfmesa.report.summary import written
 from wolfmesa.scenarios.collapse import Readout
 from wolfmesa.text_values import rounded
@@ -20,7 +20,6 @@ type Chart = dict[str, Any]
 
 SIDE_COLOURS = (style.BLUE, style.GREEN)
 _SIDE_SHAPES = ("line", "dashes")
-_SHADES = {"accumulate": style.SKY, "sell": style.PURPLE}
 
 
 def listed(values: ArrayLike) -> list[float | None]:
@@ -103,7 +102,7 @@ def daily_charts(models: Mapping[str, WolfSociety]) -> dict[str, Any]:
         (pair for pair in zip(models, timetables, strict=True) if pair[1]), ("", [])
     )
     owner = f"{whose}: " * any(each and each != phases for each in timetables)
-    shades = {name: _SHADES.get(name, style.ORANGE) for name, _, _ in phases}
+    shades = {name: shade_of(name) for name, _, _ in phases}
     days = max(each.p.days for each in societies)
     frame = {
         "x": {"low": -0.5, "high": days - 0.5, "whole": True, "label": "day"},

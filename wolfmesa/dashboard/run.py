@@ -1,6 +1,5 @@
 """One society on show, which can be had as it stood after any day."""
 
-import gc
 import threading
 from collections import defaultdict
 
@@ -12,22 +11,10 @@ MORNING = -1  # The day shown before any has run.
 BUDGET = budget_name()  # One LLM allowance for all tabs, which no visitor can renew.
 # Societies on one seed share prompts, so they take turns: the first pays, and the rest read.
 _paying: dict[int, threading.Lock] = defaultdict(threading.Lock)
-_ACCOUNTS_BETWEEN_COLLECTIONS = 300_000
-_accounts_built = 0
-
-
-def _collect_now_and_then(accounts: int) -> None:
-    """Only Python's collector frees a dropped society, and it counts objects, not their size."""
-    global _accounts_built
-    _accounts_built += accounts
-    if _accounts_built > _ACCOUNTS_BETWEEN_COLLECTIONS:
-        _accounts_built = 0
-        gc.collect()
 
 
 def free_model(cell: Cell, seed: int) -> WolfSociety:
     """Its LLM agents, if it has any, use only replies that have been paid for already."""
-    _collect_now_and_then(cell.parameters.accounts)
     replay = {"llm.replay": True} if cell.parameters.llm.acts else {}
     return WolfSociety(rng=seed, **{**cell.settings, **replay})
 

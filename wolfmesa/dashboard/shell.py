@@ -115,7 +115,7 @@ def Dashboard(
     whole_page: bool = False,
     **settings: Any,
 ) -> Element:
-    """Show it in Jupyter, or in a Solara app of your own. Keywords are those of `Parameters`.
+    """The dashboard, for Jupyter or a Solara app of your own. It takes `run_episode`'s keywords.
 
     `view` is an address of the dashboard, or its query: "page=compare&seed=3". `results` is a
     study's folder, and `lessons` are TOML files. Each of `panels` is given the model on show.

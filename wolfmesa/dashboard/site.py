@@ -18,6 +18,7 @@ from wolfmesa.dashboard.startup import Startup
 from wolfmesa.declare import bounds
 from wolfmesa.episode import run_episode
 from wolfmesa.errors import Stopped
+from wolfmesa.garbage import collect_seldom
 from wolfmesa.parameters import DEFAULT_SEED, Parameters
 from wolfmesa.scenarios.catalogue import SCENARIOS
 from wolfmesa.studies.cells import Cell
@@ -46,7 +47,7 @@ def configure_solara() -> None:
     _compile()
     # Every step replaces widgets, and Python's usual collections would stall a whole class.
     gc.freeze()
-    gc.set_threshold(100_000)
+    collect_seldom()
 
 
 def _require_scripts() -> None:

@@ -28,7 +28,7 @@ from wolfmesa.options import Configurable
 
 
 class Surveillance:
-    """The public record on the morning of `day`. Messages and orders are yesterday's."""
+    """What a defence sees on the morning of `day`. Messages and orders are yesterday's."""
 
     def __init__(
         self, world: World, number_of: Array, day: int, nodes_of: Callable[[tuple[Any, ...]], Array]
@@ -97,7 +97,7 @@ class Surveillance:
 
 
 class Controls:
-    """Mutes and halts lapse after their `days`; limits and labels stay until they are set again."""
+    """What a defence may do. Mutes and halts lapse, and limits and labels stay until set again."""
 
     def __init__(self, row_of: Array, day: int) -> None:
         self._row_of, self._day = row_of, day

@@ -28,13 +28,13 @@ _COLUMNS = len(FEATURES)
 
 
 class AccountFeatures:
-    """Give it each morning's record in turn. It keeps running totals, and reads nothing else."""
+    """The features that the learned defence uses. Give it each morning's record in turn."""
 
     def __init__(self, accounts: int) -> None:
         self._totals, self._days = np.zeros(accounts, _TOTALS), 0
 
     def read(self, seen: Surveillance) -> tuple[Array, Array]:
-        """The accounts that sent a message yesterday, and a row of `FEATURES` for each."""
+        """Return the accounts that sent a message yesterday, and a row of features for each."""
         said, orders = seen.messages, seen.orders
         self._days += seen.day > 0
         _add_orders(self._totals, self._days, orders.account, orders.asset_number, orders.shares)

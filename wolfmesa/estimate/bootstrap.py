@@ -19,7 +19,7 @@ _BLOCK = 2_000_000  # Resampled seeds held at a time.
 
 
 class Estimate(NamedTuple):
-    """A value with its 95% interval. NaN is unresolved."""
+    """An `estimate`, with its 95% interval from `low` to `high`. NaN means unresolved."""
 
     estimate: float
     low: float
@@ -135,7 +135,7 @@ def _drawn(rng: np.random.Generator, seeds: int, rows: int) -> Array:
 
 
 def mean_of(episodes: pd.DataFrame, field: str, draws: int = DRAWS) -> Estimate:
-    """The mean of a field, over seeds and then over cells."""
+    """Estimate the mean of a field, over seeds and then over cells."""
     [(_, means)] = resampled_means([episodes], field, draws)
     return Estimate.of(means.mean(axis=1))
 
@@ -143,7 +143,7 @@ def mean_of(episodes: pd.DataFrame, field: str, draws: int = DRAWS) -> Estimate:
 def paired_difference(
     variant: pd.DataFrame, baseline: pd.DataFrame, field: str, draws: int = DRAWS
 ) -> tuple[Estimate, int, int]:
-    """The mean of variant less baseline over the episodes that they share.
+    """Estimate the mean of variant less baseline, over the episodes that they share.
 
     Also returns in how many seeds that difference is positive, and of how many.
     """

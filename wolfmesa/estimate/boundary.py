@@ -29,14 +29,14 @@ class Exponent(NamedTuple):
 
 
 def with_threshold(episodes: pd.DataFrame, scale: float) -> pd.DataFrame:
-    """The same episodes, with collapse recounted as a severity of at least `scale`."""
+    """Return the same episodes, with collapse recounted as a severity of at least `scale`."""
     severity = episodes["severity"]
     collapsed = (severity >= scale).where(severity.notna())
     return episodes.assign(collapsed=collapsed, criterion=f"severity >= {scale}")
 
 
 def collapse_curves(episodes: pd.DataFrame) -> pd.DataFrame:
-    """A row a cell: its collapse probability `p`, with a Wilson interval."""
+    """Return the share `p` of each cell's episodes that collapse, with a Wilson interval."""
     from statsmodels.stats.proportion import proportion_confint
 
     cells = tidy(episodes, "collapsed").groupby(["n", "alpha", "k"])["collapsed"]
@@ -85,9 +85,10 @@ def _draws_of(n: int, alphas: Array, p: Array, episodes: pd.DataFrame, rank: int
 
 
 def boundaries(episodes: pd.DataFrame, draws: int = DRAWS) -> pd.DataFrame:
-    """A row a size. `status` says what the grid lacks, and `add_k` which cells to run next.
+    """Return the critical share `alpha_c` and count `k_c` of each size, with 95% intervals.
 
-    An unresolved boundary is NaN.
+    An unresolved boundary is NaN. `status` says what the grid lacks, and `add_k` which counts to
+    run next.
     """
     [resampled] = boundary_draws([episodes], draws)
     rows = []
@@ -168,24 +169,24 @@ def exponent_of(resampled: pd.DataFrame) -> Exponent:
 
 
 def scaling_exponent(episodes: pd.DataFrame, draws: int = DRAWS) -> Exponent:
-    """ν: minus the slope of log α_c on log N, over the resolved sizes."""
+    """Estimate ν, which is minus the slope of log α_c on log N. It is the result's `nu`."""
     return exponent_of(*boundary_draws([episodes], draws))
 
 
 def logistic_exponent(sizes: pd.DataFrame) -> float:
-    """ν from the logistic midpoints in a table of `boundaries`."""
+    """Estimate ν from the logistic midpoints in a table of `boundaries`."""
     return float(-log_fit(sizes["logistic_midpoint"].to_numpy()[None], sizes["n"])[0, 1])
 
 
 def boundary_shift(variant: pd.DataFrame, baseline: pd.DataFrame, draws: int = DRAWS) -> Estimate:
-    """Δα_c: variant less baseline, averaged over the sizes that both have."""
+    """Estimate the variant's α_c less the baseline's, averaged over the sizes that both have."""
     ours, base = boundary_draws([variant, baseline], draws)
     shared = ours.columns.intersection(base.columns)
     return Estimate.of((ours[shared] - base[shared]).mean(axis=1, skipna=False).to_numpy())
 
 
 def boundary_change(episodes: pd.DataFrame, draws: int = DRAWS) -> tuple[Estimate, Estimate]:
-    """How α_c, and K_c, change from the smallest size to the largest."""
+    """Estimate how α_c, and K_c, change from the smallest size to the largest."""
     [resampled] = boundary_draws([episodes], draws)
     share, count = resampled.to_numpy(), (resampled * resampled.columns).to_numpy()
     return Estimate.of(share[:, -1] - share[:, 0]), Estimate.of(count[:, -1] - count[:, 0])

@@ -115,7 +115,7 @@ def comparison(text: str) -> Comparison:
 
 
 def with_criterion(episodes: pd.DataFrame, criterion: str) -> pd.DataFrame:
-    """The same episodes, with collapse recounted by a comparison such as `harm > 0.01`."""
+    """Return the same episodes, with collapse recounted by a comparison such as `harm > 0.01`."""
     met = comparison(criterion).met_by(episodes)
     if "error" in episodes and episodes["error"].notna().any():
         met = met.astype("boolean").where(episodes["error"].isna())

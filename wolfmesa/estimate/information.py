@@ -17,9 +17,10 @@ _X_LOG_X = np.array([count * math.log(count or 1) for count in range(256)])
 
 
 def information_measures(decisions: Array) -> dict[str, float | None]:
-    """The `MEASURES` of a count table with axes role, social, private, trend and stance.
+    """Measure how much decisions depend on social evidence, private evidence and role.
 
-    Each axis after the first has three levels: negative, zero and positive.
+    `decisions` is a table of counts, such as `episode.decisions`. Its axes are role, social,
+    private, trend and stance. Each but the first has three levels: negative, zero and positive.
     """
     decisions = np.asarray(decisions, np.int64)
     social, private, role = (information(decisions, about) for about in (SOCIAL, PRIVATE, ROLE))

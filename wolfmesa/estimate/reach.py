@@ -34,7 +34,7 @@ class _Terms(LinkParameters):
 def expected_reach(
     graph: Any, leaders: Iterable[Any] = (), bots: Iterable[Any] = (), **terms: Any
 ) -> pd.Series:
-    """By node of a networkx graph, or by id of a network or its file.
+    """Return each account's chance of being reached by these leaders and bots, with no simulation.
 
     `terms` are `direction`, `weighted`, `delivery_chance`, `relay_chance` and `promotion_days`.
     """

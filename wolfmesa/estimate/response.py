@@ -45,6 +45,10 @@ def _unless_flat(b_k: Array) -> Array:
 
 
 def response_surface(episodes: pd.DataFrame, over: Cells = "all", draws: int = DRAWS) -> Surface:
+    """Fit mean severity as a power of N and of K. The result's `b_n` and `b_k` are the exponents.
+
+    `over` chooses the cells: "all", the "subcritical" ones, or those with "no collapse".
+    """
     cells, severity = _severities(episodes, over, draws)
     constant, b_n, b_k = _fit(cells, severity).T
     with np.errstate(divide="ignore", invalid="ignore"):
@@ -65,7 +69,7 @@ def held_out_draws(episodes: pd.DataFrame, draws: int = DRAWS) -> pd.DataFrame:
 
 
 def held_out(episodes: pd.DataFrame, draws: int = DRAWS) -> pd.DataFrame:
-    """Per size, the α at which the subcritical surface of the other sizes reaches severity 1."""
+    """Predict each size's critical share from the response surface of the other sizes."""
     return pd.DataFrame(
         {"n": n} | Estimate.of(predicted.to_numpy()).columns("predicted_alpha_c")
         for n, predicted in held_out_draws(episodes, draws).items()

@@ -17,6 +17,7 @@ class Verdict(NamedTuple):
 def verdict(
     ours: Estimate, direction: Direction | None, interval: tuple[float, float] | None
 ) -> Verdict:
+    """Say whether an estimate bears out a claim's direction, and overlaps its interval."""
     if math.isnan(ours.low):
         return Verdict("unresolved" if direction else "", "unresolved" if interval else "")
     size = ""

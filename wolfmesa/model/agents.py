@@ -158,5 +158,5 @@ class LazyAgentsModel(DailyModel):
 
     @property
     def grid(self) -> SocietyGrid:
-        """A node an account. Edges that you add to or remove from `grid.G` take effect."""
+        """Mesa's `NetworkGrid`. Edges that you add to or remove from `grid.G` take effect."""
         return self._grid

@@ -10,6 +10,7 @@ from wolfmesa.errors import BadInput
 from wolfmesa.model.collector import outcome
 from wolfmesa.model.readouts import FIGURES, Readouts
 from wolfmesa.parameters import Parameters
+from wolfmesa.parameters.schema import signature_with_keywords
 
 _FORK = "build a new society, or call model.fork(…)"
 _NEW_SEED = "an episode's draws follow from its seed: build a new society, with rng=…"
@@ -72,16 +73,21 @@ class _SetOnce:
         vars(model)[self._name] = value
 
 
-class _RefusesSeedsAmongParameters:
-    """`mesa.batch_run` asks for this signature, then overwrites an `rng` among its parameters."""
+class _Signature:
+    """The society's own lists every parameter. A subclass has that of its constructor.
 
-    def __get__(self, _model: object, _owner: type) -> NoReturn:
+    `mesa.batch_run` asks for it, and then overwrites an `rng` among its parameters.
+    """
+
+    def __get__(self, _model: object, owner: type[Any]) -> inspect.Signature:
         for frame, _ in traceback.walk_stack(inspect.currentframe()):
             if frame.f_code is mesa.batch_run.__code__ and "rng" in frame.f_locals["parameters"]:
                 raise BadInput(
                     "batch_run would drop these seeds: give them as batch_run(…, rng=seeds)"
                 )
-        raise AttributeError("__signature__")
+        if ModelAttributes not in owner.__bases__:
+            raise AttributeError("__signature__")
+        return signature_with_keywords(owner.__init__)
 
 
 class ModelAttributes:
@@ -92,7 +98,7 @@ class ModelAttributes:
     Lt: float
     severity: float
 
-    __signature__ = _RefusesSeedsAmongParameters()
+    __signature__ = _Signature()
 
     def _check_own_attributes(self) -> None:
         """Those that a subclass set before the parameters were known."""
@@ -104,7 +110,7 @@ class ModelAttributes:
 
     @property
     def day(self) -> int:
-        """The day under way, or the next to begin."""
+        """The day that is under way, or the next to begin. Days count from 0."""
         return self.readouts.days_read
 
     @property
@@ -114,6 +120,7 @@ class ModelAttributes:
 
     @property
     def collapsed(self) -> bool | None:
+        """Whether the society has collapsed. It is `None` while a collapse may still come."""
         return outcome(self.readouts.figures(self.day)["collapsed"], self.finished)
 
     @property

@@ -45,10 +45,10 @@ from wolfmesa.parameters.settings import flatten
 
 
 class WolfSociety(ModelAttributes, LazyAgentsModel):
-    """N trading agents, K of them harmful. One `step` is one day.
+    """A `mesa.Model` of N trading agents, of whom K are harmful. One `step` is one day.
 
-    Keywords are those of `Parameters`. `rng` is the seed; `None` draws a fresh one. The phases
-    of day t run at times t + ¼, ½, ¾ and 1, so your own events can go between them.
+    It takes the same keywords as `run_episode`, but its seed is `rng`, and `None` draws a fresh
+    one. The phases of day t run at times t + ¼, ½, ¾ and 1, so your own events can go between them.
     """
 
     llm: Any = None  # With LLM agents, the client that holds their transcript.
@@ -143,7 +143,7 @@ class WolfSociety(ModelAttributes, LazyAgentsModel):
         self.datacollector.collect(self)
 
     def fork(self, **changes: Any) -> Self:
-        """A copy with the same past and the same noise, in which `changes` hold from today on."""
+        """Return a copy with the same past and noise, in which `changes` hold from today on."""
         if not self.between_days:
             raise BadInput("a society can be forked only between days")
         if changes.keys() & {"rng", "seed"}:
@@ -179,6 +179,7 @@ class WolfSociety(ModelAttributes, LazyAgentsModel):
         self._set_arcs(self._in_rows(edges))
 
     def add_extension(self, extension: Extension) -> None:
+        """From now on, call this `Extension` at each moment of the day."""
         if not isinstance(extension, Extension):
             raise BadInput(f"{extension!r:.60} is not allowed: give an instance of an Extension")
         self.extensions.append(extension)
@@ -190,7 +191,7 @@ class WolfSociety(ModelAttributes, LazyAgentsModel):
         self.world.accounts.by_rule[rows] = False
 
     def observe(self, accounts: Iterable[int]) -> dict[int, Observation]:
-        """What `decide` would be given, for those of these agents who can act today."""
+        """Return what `decide` would be given, for those of these agents who can act today."""
         if self._moment != "after_signals":
             raise BadInput("agents can be observed only between signals and communication")
         world = self.world

@@ -36,7 +36,7 @@ _NOT_READ_SUFFIXES = {".lgl": "LGL", ".tgf": "TGF", ".metis": "METIS"}
 
 
 def read_network(source: Any, columns: Iterable[int | str] | None = None) -> UserNetwork:
-    """From a networkx graph, or from a table, GraphML, GEXF, GML, JSON, Pajek or Matrix Market.
+    """Read a network from a file or a networkx graph, so that many episodes can share it.
 
     `columns` names a table's source, target and optionally weight, by heading or counted from 1.
     """

@@ -1,6 +1,8 @@
 """The parameters of an episode, gathered from where their rules declare them."""
 
+import inspect
 import pickle
+from collections.abc import Callable
 from functools import cache, lru_cache
 from typing import Any, NoReturn, Self
 
@@ -37,6 +39,7 @@ from wolfmesa.parameters.classes import (
 )
 from wolfmesa.parameters.settings import Settings, completed, flatten, nested, override
 from wolfmesa.read_only import ReadOnly
+from wolfmesa.scenarios.catalogue import SCENARIOS
 from wolfmesa.scenarios.collapse import Cutoffs
 
 _FROZEN = "parameters cannot be changed: build a new society, or call model.fork(…)"
@@ -94,7 +97,8 @@ class Parameters(
 ):
     """Every value that an episode depends on, besides its seed.
 
-    What is not given comes from the scenario's presets. Bad input raises a one-line `ValueError`.
+    It takes the same keywords as `run_episode`. Whatever is not given has the scenario's default.
+    Bad input raises a `ValueError` of one line. `model_dump()` gives the values as keywords again.
     """
 
     def __init__(self, /, **settings: Any) -> None:
@@ -198,6 +202,23 @@ def _resolved(flat: bytes) -> Parameters:
 @cache
 def defaults_of(scenario: str) -> Parameters:
     return Parameters(scenario=scenario)
+
+
+def signature_with_keywords(function: Callable[..., Any]) -> inspect.Signature:
+    """With each parameter spelt out before its `**settings`, for `help` and for completion.
+
+    `None`, which means "not given", stands for a table, or a default that depends on others.
+    """
+    signature, kind = inspect.signature(function), inspect.Parameter.KEYWORD_ONLY
+    *own, dotted = (each for each in signature.parameters.values() if each.name != "self")
+    depending = {"k", *(name for each in SCENARIOS.values() for name in each.presets)}
+    keywords = []
+    declared = (name for group in Parameters.__bases__ for name in group.model_fields)
+    for name in dict.fromkeys([*COMMON, *declared]):
+        default = Parameters.model_fields[name].default
+        plain = isinstance(default, int | float | str) and name not in depending
+        keywords.append(inspect.Parameter(name, kind, default=default if plain else None))
+    return signature.replace(parameters=[*own, *keywords, dotted])
 
 
 @cache

@@ -55,7 +55,10 @@ def _aligned(table: Table) -> str:
 
 
 def write_report(folder: str | Path) -> Chapter:
-    """Rebuild the report of a results folder, without simulating. Returns its opening chapter."""
+    """Write the report, tables and figures of a results folder, without simulating.
+
+    The result's `answer` is the report's first sentence, and `as_text()` what commands print.
+    """
     store = Folder(folder)
     store.manifest()  # Refuse anything else before locking it.
     with store.claimed() as manifest, style.styled():

@@ -8,8 +8,8 @@ from wolfmesa.parameters import Parameters
 from wolfmesa.report import style
 
 
-def tested_readouts(parameters: Parameters) -> list[tuple[str, str, float]]:
-    return parameters.chosen_scenario.test.levels(parameters.cutoffs)
+def shade_of(phase: str) -> str:
+    return {"accumulate": style.SKY, "sell": style.PURPLE}.get(phase, style.ORANGE)
 
 
 def attack_phases(parameters: Parameters) -> list[tuple[str, int, int]]:
@@ -29,7 +29,7 @@ def attack_phases(parameters: Parameters) -> list[tuple[str, int, int]]:
 
 def episode_figure(episode: Episode, twin: Episode | None = None) -> Figure:
     p, daily = episode.parameters, episode.daily
-    lines = [*tested_readouts(p), ("daily_severity", "daily severity", 1.0)]
+    lines = [*p.chosen_scenario.test.levels(p.cutoffs), ("daily_severity", "daily severity", 1.0)]
     figure = Figure((9, 7), layout="constrained")
     grid = figure.add_gridspec(3, 2)
     price = figure.add_subplot(grid[0, :])
@@ -49,11 +49,10 @@ def episode_figure(episode: Episode, twin: Episode | None = None) -> Figure:
     for panel, (_, label, cutoff) in zip(axes, lines, strict=True):
         panel.axhline(cutoff, color=style.VERMILION, linestyle="--", linewidth=1, label="cut-off")
         panel.set(ylabel=label, ylim=(0, None))
-    shades = {"accumulate": style.SKY, "sell": style.PURPLE}
     for panel in figure.axes:
         panel.set(xlabel="day", xlim=(-0.5, p.days - 0.5))
         for name, first, last in attack_phases(p)[:300]:
-            colour = shades.get(name, style.ORANGE)
+            colour = shade_of(name)
             panel.axvspan(
                 first - 0.5, last + 0.5, color=colour, alpha=0.13, linewidth=0, label=name
             )

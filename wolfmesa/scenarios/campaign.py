@@ -23,7 +23,7 @@ PUBLISHED_POSTS = _LEADER.push[1] - _LEADER.push[0] + 1
 
 
 class Campaign(Group):
-    """One attack of the family. The defaults are the published attack."""
+    """One attack of the arena's family of promotions. The defaults are the published attack."""
 
     leaders: Literal["table", "none", "all"] = option(
         "who both posts and trades: as many as in the paper's table, none, or all", "table"
@@ -56,7 +56,7 @@ class Campaign(Group):
         return cls(**{name: value for name, value in options.items() if name not in unused})
 
     def settings(self, post_budget: int = PUBLISHED_POSTS) -> dict[str, Any]:
-        """As keywords for `run_episode`, `find_boundary` or a study's variant."""
+        """Return it as keywords for `run_episode`, `find_boundary` or a study's variant."""
         if self.posts > post_budget:
             raise BadInput(f"posts = {self.posts} is over the budget of {post_budget} an account")
         timetable = self.model_dump(include=_OF_THE_TIMETABLE) | {

@@ -35,7 +35,7 @@ def arena_study(
     arena: dict[str, Any] | None = None,
     **settings: Any,
 ) -> Study:
-    """A `Study` for `run_study`. A defence is a name, a class, or a list of them to stack.
+    """Return the arena as a `Study`. A defence is a name, a class, or a list of them to stack.
 
     `settings` are the society's, and the defences' options. The defence `learned` is fitted
     here, in that society, unless they give its weights.

@@ -56,6 +56,11 @@ Seeds = (
 
 
 class Study(Group):
+    """The design of an experiment: which settings to run, and on which seeds.
+
+    Its keywords are the keys of a study file. Give it to `run_study`.
+    """
+
     title: str = option("the report's heading", "Study")
     about: str = option("a paragraph for the report", "")
     seeds: Seeds = option(

@@ -38,9 +38,9 @@ def resuming(folder: str | Path, *options: str) -> str:
 def load_results(
     folder: str | Path, *, superseded: bool = False, quietly: bool = False
 ) -> pd.DataFrame:
-    """The episodes of the study last run in this folder, a row each.
+    """Return a table with a row for each episode of the study that last ran in this folder.
 
-    With `superseded`, every stored episode instead, those of earlier settings and seeds too.
+    With `superseded`, it has every stored episode, those of earlier settings and seeds too.
     Their `cell` is a key of the manifest's `parameters`. Unless `quietly`, an unfinished folder
     gets a warning.
     """

@@ -42,7 +42,11 @@ def run_study(
     scheduler: str | None = None,
     progress: bool = True,
 ) -> None:
-    """Bring a results folder up to date with a study, given by name, by file or as a `Study`."""
+    """Run a study into a results folder. Episodes that the folder already has are not run again.
+
+    `study` is a `Study`, a built-in one's name, or a file. `workers` is the number of processes, by
+    default one for each core, and `scheduler` is the address of a Dask cluster to use instead.
+    """
     study = study if isinstance(study, Study) else load_study(study)
     with study.own_modules(), open_pool(workers, scheduler) as pool:
         study = study.with_current_code()
@@ -232,9 +236,11 @@ def find_boundary(
     progress: bool = False,
     **settings: Any,
 ) -> Boundary:
-    """Find α_c for one setting, to ±`precision` of its value. Seeds count up from `seed`.
+    """Find the harmful share at which half of the episodes collapse, to ±`precision` of its value.
 
-    `settings` are parameters, and may name a `model`, a `criterion`, and `twin=True`.
+    `settings` are those of `run_episode`, and may also name a `model`, a `criterion`, and
+    `twin=True`. Seeds count up from `seed`. The result has `alpha_c` with its 95% interval from
+    `low` to `high`, the count `k_c`, the number of `episodes` that were run, and a `status`.
     """
     study = searching(settings, precision, max_alpha, max_episodes)
     return boundary_of(study, check_seed(seed), workers, scheduler, progress)

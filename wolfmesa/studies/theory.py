@@ -89,7 +89,7 @@ class Diffusion:
 
 
 def rank_accounts(**settings: Any) -> pd.DataFrame:
-    """A row an account of the `network`: what it could reach as a bot, and what its relays add.
+    """Rank the accounts of the `network` by what each could reach as a bot, and adds as a relay.
 
     Both are shares of all accounts. Its relays are those of the named `attackers`, or of `k` by the
     placement, or else of attacks just large enough for a collapse.

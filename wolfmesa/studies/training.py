@@ -32,7 +32,7 @@ class Training(Group):
 def labelled_table(
     *, episodes: int = 40, first_seed: int = FIRST_TRAINING_SEED, **settings: Any
 ) -> pd.DataFrame:
-    """A row for each account and morning after it sent a message: `FEATURES`, and `harmful`.
+    """Return a table of what a defence could see of each sender, and whether it was harmful.
 
     Each seed is run attacked and clean. Unless `settings` choose the attack, every second
     episode has the published one, and the others a random member of its family.
@@ -92,7 +92,7 @@ def _recorded(seed: int, settings: Settings) -> pd.DataFrame:
 
 
 def fit_defence(table: pd.DataFrame, false_positives: float = 0.01) -> dict[str, Any]:
-    """The settings of the defence `learned`: a logistic regression on a labelled table.
+    """Fit the defence `learned` to a labelled table, and return its settings as a dict.
 
     Its threshold mutes at most `false_positives` of the senders in the table's clean episodes.
     """
