@@ -130,7 +130,7 @@ def test_a_searching_study_is_stored_and_resumes(tmp_path, monkeypatch):
     [
         {},
         {"scenario": "s2", "k": 3, "placement": "random"},
-        {"scenario": "s3", "n": 300, "k": 34},
+        {"scenario": "s4", "tape": True, "k": 4},
         {"timetable.period": 16, "k": 6},
         {"count_reshares": True, "k": 2},
         {"cutoffs.first_day": 22, "k": 9},

@@ -59,6 +59,7 @@ class Population:
             first = end
         self.in_python = [cohort for cohort in self.cohorts if cohort.method and cohort.size]
         self.calls = {step: _calls(self.cohorts, step) for step in Kernels._fields}
+        self._threaded = len(threads.parts(0, p.n)) > 1
 
     @property
     def benign(self) -> list[Cohort]:
@@ -67,10 +68,10 @@ class Population:
     def run(self, step: str, world: World) -> None:
         """Run one of the steps that `Kernels` lists, for every class that follows its rule."""
         for kernel, first, end, options in self.calls[step]:
-            if end - first < 2 * threads.MIN_ROWS or step == "trade":
-                kernel(world, first, end, *options)
-            else:
+            if self._threaded and step != "trade":
                 threads.in_parts(kernel, world, first, end, *options)
+            else:
+                kernel(world, first, end, *options)
 
     def cohort_of(self, row: int) -> Cohort:
         return next(cohort for cohort in self.cohorts if row < cohort.end)

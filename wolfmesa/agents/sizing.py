@@ -41,7 +41,7 @@ def shares_for(stance: float, share: float, equity: float, price: float) -> Any:
 @kernel
 def size_orders(world: World, first: int, end: int) -> None:
     p, keys, equity = local(world.parameters), world.accounts.key, world.portfolios.equity
-    usual, factor, z = world.traits.trade_share, world.plans.order_factor, world.scratch.single
+    usual, factor, z = world.traits.trade_share, world.plans.order_factor, world.scratch.float32
     for asset in range(ASSETS):
         stance, conviction = world.beliefs.stance[asset], world.beliefs.conviction[asset]
         wanted, price = world.beliefs.wanted[asset], world.market.assets[asset].price

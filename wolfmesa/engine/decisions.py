@@ -36,7 +36,7 @@ def count_decisions(world: World) -> None:
     beliefs, benign, assets = world.beliefs, p.benign, world.market.assets
     social_dead_zone = p.score_dead_zone if p.by_score else p.social_dead_zone
     role, active = world.accounts.role, world.accounts.active
-    counts, cells = decisions.reshape(decisions.size), world.scratch.whole
+    counts, cells = decisions.reshape(decisions.size), world.scratch.integers
     for asset in range(ASSETS):
         social, gap, stance = beliefs.social[asset], beliefs.gap[asset], beliefs.stance[asset]
         trend = _level(assets[asset].trend, p.trend_dead_zone)

@@ -54,7 +54,7 @@ def _send(world: World) -> None:
     muted, relay_cap, label, _ = world.restrictions
     messages, first_id, hops, activity = world.mail
     keys, relayed, initial = world.accounts.key, world.accounts.relayed, world.trust.initial
-    relays = world.scratch.whole
+    relays = world.scratch.integers
     for account in range(activity.size):
         activity[account] *= p.activity_decay
         relays[account] = 0
@@ -128,7 +128,7 @@ def _fill_inboxes(world: World, first: int, end: int) -> int:
     """Those of these accounts. Gives how many deliveries they can read tomorrow."""
     tally, hops, inboxes = world.tallies[0], world.mail.hops, world.inboxes
     network, initial, size = world.network, world.trust.initial, inboxes.deliveries.shape[1]
-    relays = world.scratch.whole  # How many each account passes on, as `_send` has counted.
+    relays = world.scratch.integers  # How many each account passes on, as `_send` has counted.
     for index in range(tally.hops):
         if relays.nbytes > CACHE_BYTES // 8 and index + 2 * _AHEAD < tally.hops:
             far, near = hops[index + 2 * _AHEAD].receiver, hops[index + _AHEAD].receiver

@@ -87,7 +87,7 @@ def _perceive(world: World, first: int, end: int) -> tuple[int, ...]:
 def estimate_value(world: World, first: int, end: int) -> None:
     day, assets = world.tallies[0].day, world.market.assets
     keys, active = world.accounts.key, world.accounts.active
-    noise, memory, error = world.traits.noise, world.traits.memory, world.scratch.single
+    noise, memory, error = world.traits.noise, world.traits.memory, world.scratch.float32
     for asset in range(ASSETS):
         estimate, gap = world.beliefs.estimate[asset], world.beliefs.gap[asset]
         price, fundamental = assets[asset].price, assets[asset].fundamental

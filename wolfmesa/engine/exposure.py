@@ -43,7 +43,7 @@ def absorb(
     """Decay each account's exposure, then add the dose of today's deliveries from a hop on."""
     tally, network, decay = world.tallies[0], world.network, world.parameters[0].decay
     messages, hops = world.mail.messages, world.mail.hops
-    passed_on = world.scratch.double
+    passed_on = world.scratch.float64
     for account in range(exposure.size):
         exposure[account] *= decay
         passed_on[account] = 0

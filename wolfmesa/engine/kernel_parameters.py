@@ -4,6 +4,7 @@ A rule reads `p.price_impact` alike from that record in a kernel, and from the g
 """
 
 import inspect
+import weakref
 from collections.abc import Callable
 from functools import cache
 from operator import attrgetter
@@ -18,8 +19,7 @@ from wolfmesa.engine.state import Array
 
 type KernelParameters = Array  # Of one row. A kernel reads it through `local`.
 
-_MAX_KEPT = 128
-_packed: dict[tuple[type[Group], int], tuple[KernelParameters, Group]] = {}
+_packed: dict[tuple[type[Group], int], bytes] = {}  # For as long as the values live.
 
 
 @cache
@@ -39,13 +39,11 @@ def _layout(group: type[Group]) -> tuple[np.dtype[Any], Callable[[Group], Any]]:
 
 def pack(group: type[Group], values: Group) -> KernelParameters:
     """The values of what `group` declares. Subclasses' own fields stay out, to spare a compile."""
-    if not (known := _packed.get(key := (group, id(values)))):
-        if len(_packed) >= _MAX_KEPT:
-            _packed.clear()
-        layout, read = _layout(group)
-        # Keeping the values keeps their id from being used again.
-        known = _packed[key] = np.array([read(values)], layout), values
-    return known[0]
+    layout, read = _layout(group)
+    if (key := (group, id(values))) not in _packed:
+        _packed[key] = np.array([read(values)], layout).tobytes()
+        weakref.finalize(values, _packed.pop, key, None)
+    return np.frombuffer(bytearray(_packed[key]), layout)
 
 
 @intrinsic  # type: ignore[untyped-decorator]

@@ -54,7 +54,7 @@ def counted_price(book: Record) -> float:
 @inlined
 def _open_credit(world: World) -> None:
     p, (_, holdings, equity, capital, closable, credit) = local(world.parameters), world.portfolios
-    turnover = world.scratch.double
+    turnover = world.scratch.float64
     for agent in range(p.n):
         means = larger(capital[agent], p.benign_cash if agent < p.benign else p.harmful_cash)
         credit[agent] = p.max_leverage * smaller(equity[agent], means)
@@ -122,7 +122,7 @@ def check_new_orders(world: World, acting: Array) -> None:
 def cap_purchases(world: World, first: int) -> None:
     """From row `first` on, scale an agent's purchases down, pro rata, to its cash."""
     assets, orders, cash = world.market.assets, world.market.orders, world.portfolios.cash
-    cost = world.scratch.double
+    cost = world.scratch.float64
     for account in range(cash.size):
         cost[account] = 0
     for order in orders[: world.tallies[0].orders]:

@@ -57,7 +57,7 @@ def publish(
 def publish_drafts(world: World) -> None:
     drafts, accounts, agents = world.drafts, world.accounts, world.parameters[0].n
     messages, tally, readings = world.mail.messages, world.tallies[0], world.inboxes.readings
-    authors, count = world.scratch.whole, 0
+    authors, count = world.scratch.integers, 0
     for turn in range(agents):
         agent = authors[count] = accounts.in_order[turn]
         count += (drafts.kind[agent] != SILENCE) & accounts.active[agent] & accounts.by_rule[agent]

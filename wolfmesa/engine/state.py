@@ -197,11 +197,11 @@ def no_restrictions(accounts: int) -> Restrictions:
 
 
 class Scratch(NamedTuple):
-    """Working space, with a place an account. Nothing in it outlasts a step."""
+    """Working space, with a place an account. It lasts for one step, such as delivery."""
 
-    single: Array
-    double: Array
-    whole: Array
+    float32: Array
+    float64: Array
+    integers: Array
     verdicts: Array  # Two numbers for each place in the ring of messages.
 
 

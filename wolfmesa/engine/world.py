@@ -2,6 +2,7 @@
 
 import ctypes
 import hashlib
+import threading
 from typing import Any, Self
 
 import numba
@@ -24,6 +25,7 @@ from wolfmesa.engine.kernel import kernel
 from wolfmesa.engine.kernel_parameters import KernelParameters
 
 _DIRECTORY_BYTES = 8192
+_compiling = threading.Lock()
 _Tally: Any = np.ctypeslib.as_ctypes_type(state.TALLY)  # Ten times as quick to read as NumPy's row.
 
 
@@ -54,15 +56,22 @@ class World(ctypes.Structure):
     restrictions: state.Restrictions
     history: state.History
     scratch: state.Scratch
+    tally: state.Record  # The one row of `tallies`, for Python.
 
     def __init__(self, groups: dict[str, Any]) -> None:
         listed = tuple(groups[name] for name in _GROUPS)
-        if not _list_in.overloads:
-            _list_in.compile((numba.typeof(listed), numba.uintp))
-            _list_in.disable_compile()  # Every world has arrays of the same types.
-        vars(self).update(groups)
-        self.tally: state.Record = _Tally.from_buffer(self.tallies)
+        with _compiling:
+            if not _list_in.overloads:
+                _list_in.compile((numba.typeof(listed), numba.uintp))
+                _list_in.disable_compile()  # Every world has arrays of the same types.
+        vars(self).update(groups, tally=_Tally.from_buffer(groups["tallies"]))
         _list_in(listed, ctypes.addressof(self))
+
+    def __setattr__(self, name: str, _value: Any = None) -> None:
+        """Kernels would go on writing to the old array, after it had been freed."""
+        raise AttributeError(f"world.{name} cannot be replaced: write into it, or use `replace`")
+
+    __delattr__ = __setattr__
 
     def replace(self, **groups: Any) -> Self:
         return type(self)({name: vars(self)[name] for name in _GROUPS} | groups)
@@ -71,7 +80,7 @@ class World(ctypes.Structure):
         return type(self), ({name: vars(self)[name] for name in _GROUPS},)
 
 
-_GROUPS = list(World.__annotations__)
+_GROUPS = [name for name in World.__annotations__ if name != "tally"]
 
 
 class _WorldType(numba.types.Type):  # type: ignore[misc]

@@ -213,7 +213,8 @@ def signature_with_keywords(function: Callable[..., Any]) -> inspect.Signature:
     *own, dotted = (each for each in signature.parameters.values() if each.name != "self")
     depending = {"k", *(name for each in SCENARIOS.values() for name in each.presets)}
     keywords = []
-    declared = (name for group in Parameters.__bases__ for name in group.model_fields)
+    groups: Any = Parameters.__bases__
+    declared = (name for group in groups for name in group.model_fields)
     for name in dict.fromkeys([*COMMON, *declared]):
         default = Parameters.model_fields[name].default
         plain = isinstance(default, int | float | str) and name not in depending

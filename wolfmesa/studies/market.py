@@ -109,11 +109,12 @@ class _LastDay(Collector):
 
 
 class _BatchSociety(WolfSociety):
-    """It keeps only the row that a study stores."""
+    """It keeps only the row that a study stores, unless a user's class could read the others."""
 
     def __init__(self, *, rng: int, **settings: Any) -> None:
         super().__init__(rng=rng, **settings)
-        self.datacollector = _LastDay(self.readouts)
+        if not self.parameters.plugins:
+            self.datacollector = _LastDay(self.readouts)
 
 
 def _through_mesa(cell: "Cell", seed: int) -> Row:

@@ -1,0 +1,40 @@
+import gc
+import weakref
+
+import networkx as nx
+import numpy as np
+import pytest
+
+from wolfmesa import BenignAgent, Order, Study, WolfSociety, load_results, run_episode, run_study
+
+
+def test_an_array_cannot_be_swapped_behind_the_kernels():
+    world = WolfSociety(n=50).world
+    with pytest.raises(AttributeError, match="use `replace`"):
+        world.fills = np.zeros_like(world.fills)
+    with pytest.raises(AttributeError, match="use `replace`"):
+        del world.fills
+
+
+def test_societies_do_not_share_their_packed_parameters():
+    one, other = (WolfSociety(n=50).world.parameters for _ in range(2))
+    assert one == other and not np.shares_memory(one, other)
+
+
+def test_a_finished_episode_does_not_keep_its_network_alive():
+    parameters = weakref.ref(run_episode(network=nx.cycle_graph(50)).parameters)
+    gc.collect()
+    assert parameters() is None
+
+
+class Reader(BenignAgent):
+    def decide(self, observation):
+        prices = self.model.datacollector.model_vars["price"]
+        return [Order("micro", 50.0)] if len(prices) > 3 else []
+
+
+def test_a_role_that_reads_the_collector_acts_alike_in_a_study(tmp_path):
+    settings = {"n": 100, "k": 3, "role_mix": {Reader: 1, "social": 1}}
+    run_study(Study(base=settings, seeds=1), tmp_path, workers=1)
+    stored = load_results(tmp_path).benign_loss_share.item()
+    assert stored == run_episode(**settings).benign_loss_share
