@@ -26,7 +26,9 @@ if TYPE_CHECKING:
     from wolfmesa.dashboard.components.readout_charts import ReadoutCharts as ReadoutCharts
     from wolfmesa.dashboard.shell import Dashboard as Dashboard
     from wolfmesa.dashboard.site import configure_solara as configure_solara
+    from wolfmesa.defences.base import Controls as Controls
     from wolfmesa.defences.base import Defence as Defence
+    from wolfmesa.defences.base import Surveillance as Surveillance
     from wolfmesa.defences.builtin import CircuitBreaker as CircuitBreaker
     from wolfmesa.defences.builtin import LearnedDefence as LearnedDefence
     from wolfmesa.defences.builtin import Protection as Protection
@@ -82,7 +84,9 @@ _HOMES = {
     "ReadoutCharts": "dashboard.components.readout_charts",
     "Dashboard": "dashboard.shell",
     "configure_solara": "dashboard.site",
+    "Controls": "defences.base",
     "Defence": "defences.base",
+    "Surveillance": "defences.base",
     "CircuitBreaker": "defences.builtin",
     "Protection": "defences.builtin",
     "Watchlist": "defences.builtin",

@@ -22,7 +22,8 @@ class Episode:
     """What happened in one run of a society.
 
     `fields` is a dict of its figures. Each is an attribute too, such as `episode.collapsed` and
-    `episode.severity`. `parameters` are those that it ran with.
+    `episode.severity`. `parameters` are those that it ran with, and `decisions` is the count table
+    behind the information measures.
     """
 
     def __init__(self, model: WolfSociety) -> None:
@@ -91,7 +92,7 @@ def run_episode(*, seed: int = DEFAULT_SEED, **settings: Any) -> Episode:
     """Run one society from its first day to its last, and return the `Episode`.
 
     The same `seed` and keywords always give the same episode. An entry of a table goes in a dict,
-    as in `timetable={"push": (5, 20)}`.
+    as in `timetable={"push": (5, 20)}`. The command `wolfmesa parameters` explains every keyword.
     """
     if "rng" in settings:
         raise BadInput("run_episode takes its seed as seed, not rng")

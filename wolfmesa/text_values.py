@@ -2,6 +2,7 @@
 
 import ast
 import json
+from collections.abc import Container, Iterable
 from typing import Any
 
 
@@ -41,6 +42,11 @@ def percent(share: float) -> str:
 
 def about(count: float) -> str:
     return f"{count:,.0f}" if count >= 10 else f"{count:.1f}"
+
+
+def outcome_in_words(cells: Iterable[Container[str]]) -> str:
+    """What an episode that counts does, as a verb, given the settings of a study's cells."""
+    return "meet the criterion" if any("criterion" in cell for cell in cells) else "collapse"
 
 
 def at_the_boundary(alpha_c: float, n: int, outcome: str) -> str:

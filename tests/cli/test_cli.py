@@ -104,7 +104,8 @@ def test_the_grid_script_and_the_analysis_scripts(tmp_path):
 
 def test_reproduce_gives_one_report_that_opens_with_the_claims(cli, tmp_path):
     status, out, err = cli("reproduce", "--seeds", 2, "--out", tmp_path)
-    assert status == 0 and out.startswith("We differ from the paper on")
+    claimed, *verdicts = map(int, re.findall(r"\d+", out.splitlines()[0]))
+    assert status == 0 and claimed == sum(verdicts) and len(verdicts) == 3
     claims = pd.read_csv(tmp_path / "tables/claims.csv", keep_default_na=False).set_index("claim")
     assert set(claims.study) == set(PAPER_STUDIES) - {"channels"}
     assert claims.direction["b_N < 0, all cells"] == "agrees"
@@ -115,6 +116,8 @@ def test_reproduce_gives_one_report_that_opens_with_the_claims(cli, tmp_path):
     assert episodes.study.unique().tolist() == list(PAPER_STUDIES)
     copied = re.search(r"roles: (\d+) episodes are already stored", err)
     assert int(copied[1]) > 20 and not episodes.collapsed.isna().any()
+    cli("study", "roles", "--seeds", 2, "--out", alone := tmp_path / "alone")
+    pd.testing.assert_frame_equal(load_results(tmp_path / "roles"), load_results(alone))
 
 
 def test_the_defences_study_ranks_them(cli, tmp_path):

@@ -20,7 +20,7 @@ def main(options: Namespace) -> None:
     with warnings.catch_warnings(action="ignore", category=DroppedWarning):  # The study says it.
         ranking = rank_accounts(**settings)
     if not ranking["reach_relayed"].any():
-        print("Nothing is relayed, as without a bot, so protection cannot help.", file=sys.stderr)
+        print("Protection cannot help here: this attack has no bot to relay.", file=sys.stderr)
     study = checking(ranking, settings, options.top, options.precision)
     study.cells  # noqa: B018  Checked before the folder is touched.
     keep_ranking(folder, ranking)

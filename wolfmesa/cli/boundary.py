@@ -10,7 +10,7 @@ from wolfmesa.files import to_json
 from wolfmesa.parameters import check_seed
 from wolfmesa.studies.definition import searching
 from wolfmesa.studies.runner import boundary_of
-from wolfmesa.text_values import at_the_boundary
+from wolfmesa.text_values import at_the_boundary, outcome_in_words
 
 
 def main(options: Namespace) -> None:
@@ -31,21 +31,20 @@ def main(options: Namespace) -> None:
         print(to_json(found._asdict() | read), end="")
         return
     cost = f"N = {found.n:,}, {found.episodes:,} episodes"
+    outcome = outcome_in_words([settings])
     if found.status == NONE_NEEDED:
-        print(f"There is no α_c: most seeds collapse with no harmful agent at all ({cost}).")
+        print(f"There is no α_c: most seeds {outcome} with no harmful agent at all ({cost}).")
     elif found.status == "unresolved" and found.low is None:
-        print(
-            f"α_c is unresolved: no α up to {study.search_up_to} collapses half the seeds ({cost})."
-        )
+        tried = f"at no α up to {study.search_up_to}"
+        print(f"α_c is unresolved: {tried} do half of the seeds {outcome} ({cost}).")
         if study.search_up_to < 1:
             print("To look further, raise --max-alpha.")
     elif found.status == "unresolved":
         print(f"α_c is unresolved: it is above {found.low:.3g}, and may not exist ({cost}).")
     else:
         assert found.alpha_c is not None
-        outcome = "meet the criterion" if "criterion" in settings else "collapse"
         print(f"{at_the_boundary(found.alpha_c, found.n, outcome)}.")
         interval = f"[{found.low:.3g}, {found.high:.3g}]"
         print(f"α_c = {found.alpha_c:.3g} {interval}, K_c = {found.k_c:,.1f} ({cost})")
     if found.status == "imprecise":
-        print("The episodes ran out before that precision: the curve is level near one half.")
+        print("The episodes ran out before that precision. To go on, raise --max-episodes.")

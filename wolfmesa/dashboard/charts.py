@@ -22,14 +22,14 @@ SIDE_COLOURS = (style.BLUE, style.GREEN)
 _SIDE_SHAPES = ("line", "dashes")
 
 
-def listed(values: ArrayLike) -> list[float | None]:
+def json_numbers(values: ArrayLike) -> list[float | None]:
     """As JSON can hold them."""
     numbers = np.asarray(values, float).round(6).tolist()
     return [each if math.isfinite(each) else None for each in numbers]
 
 
 def series(x: ArrayLike, y: ArrayLike, colour: str, shape: str, **more: Any) -> dict[str, Any]:
-    return {"x": listed(x), "y": listed(y), "colour": colour, "shape": shape} | more
+    return {"x": json_numbers(x), "y": json_numbers(y), "colour": colour, "shape": shape} | more
 
 
 class _Society(NamedTuple):

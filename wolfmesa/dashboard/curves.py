@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.colors import to_hex
 
 from wolfmesa import estimate
-from wolfmesa.dashboard.charts import Chart, listed, series
+from wolfmesa.dashboard.charts import Chart, json_numbers, series
 from wolfmesa.dashboard.picture import key
 from wolfmesa.estimate.bootstrap import DRAWS
 from wolfmesa.estimate.boundary import ABOVE, NONE_NEEDED, RESOLVED, Exponent
@@ -38,7 +38,7 @@ def _empty_charts() -> tuple[Chart, Chart]:
 
 
 def _limits(rows: pd.DataFrame, name: str) -> list[Any]:
-    return [listed(rows[f"{name}_{end}"]) for end in ("low", "high")]
+    return [json_numbers(rows[f"{name}_{end}"]) for end in ("low", "high")]
 
 
 def _sentence(sizes: pd.DataFrame, exponent: Exponent) -> str:

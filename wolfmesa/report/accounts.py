@@ -30,8 +30,8 @@ def _verdict(rows: pd.DataFrame, measure: str, higher_is_safer: bool) -> str:
         if low[ADVISED] > high[series] or high[ADVISED] < low[series]:
             how = "does better than" if low[ADVISED] > high[series] else "does worse than"
         verdicts.setdefault(how, []).append(words)
-    clauses = (f"{how} {' or '.join(words)}" for how, words in verdicts.items())
-    return f"in simulations, protecting by it {', and '.join(clauses)}."
+    clauses = (f"{how} {listed(words, 'or')}" for how, words in verdicts.items())
+    return f"protecting the advised accounts {', and '.join(clauses)}."
 
 
 def accounts(results: Results) -> Section:
@@ -76,6 +76,7 @@ def accounts(results: Results) -> Section:
         ),
     ]
     verdict = _verdict(rows, measure, higher_is_safer=bool(results.study.search))
-    section.answer = f"The advice is to {listed(firsts)}; {verdict}" if firsts else ""
+    section.answer = f"The advice is to {listed(firsts)}; in" if firsts else "In"
+    section.answer += f" simulations, {verdict}"
     section.summary["check"] = rows.to_dict("records")
     return section

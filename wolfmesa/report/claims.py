@@ -228,6 +228,8 @@ def against_the_paper(studies: Studies) -> Section | None:
         return None
     table = pd.DataFrame(rows)
     differing = table[(table[["direction", "size"]] == "differs").any(axis=1)]
+    others = table.drop(differing.index)
+    agreeing = ((others["direction"] == "agrees") | (others["size"] == "compatible")).sum()
     shown = ["study"] * (len(studies) > 1) + [
         "claim",
         "paper",
@@ -238,12 +240,13 @@ def against_the_paper(studies: Studies) -> Section | None:
     ]
     return Section(
         "Ours against the paper",
-        f"We differ on {len(differing)} of {len(table)} claims. The direction "
+        "The direction "
         "agrees or differs by the side of 0 on which our 95% interval lies, and is unresolved if "
         "it covers 0; a claim of no effect agrees if our interval is within ±0.01 of α. The size "
         "is compatible if the two intervals overlap; where the paper gives none, only the "
         "difference is shown. The paper's figures rest on 12 seeds and coarse grids.",
         [Table("claims", "Ours against the paper", table, shown, headline=True)],
         {"claims": rows},
-        answer=f"We differ from the paper on {len(differing)} of {len(table)} claims.",
+        answer=f"Of the paper's {len(table)} claims, we differ on {len(differing)}, agree on "
+        f"{agreeing}, and reach no verdict on {len(table) - len(differing) - agreeing}.",
     )

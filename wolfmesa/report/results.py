@@ -18,6 +18,7 @@ from wolfmesa.studies.built_in import BUILT_IN, built_in_names
 from wolfmesa.studies.definition import Study
 from wolfmesa.studies.episodes import load_results, pending_in, unfinished
 from wolfmesa.studies.store import Folder
+from wolfmesa.text_values import outcome_in_words
 
 
 class AllFailed(Stopped):
@@ -79,9 +80,7 @@ class Results:
 
     @property
     def outcome(self) -> str:
-        """What an episode that counts does, as a verb."""
-        own = any("criterion" in cell for cell in self.manifest["cells"])
-        return "meet the criterion" if own else "collapse"
+        return outcome_in_words(self.manifest["cells"])
 
     def has(self, field: str) -> bool:
         return field in self.episodes and bool(self.episodes[field].notna().all())

@@ -63,7 +63,7 @@ def number(value: Any) -> str:
         return "–"
     if isinstance(value, bool):
         return "yes" if value else "no"
-    if isinstance(value, int) or (isinstance(value, float) and abs(value) >= 1000):
+    if isinstance(value, int) or (isinstance(value, float) and abs(value) >= 999.5):
         return f"{value:,.0f}"
     if isinstance(value, float):
         rounded = round(value, 8)

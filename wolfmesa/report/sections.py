@@ -211,12 +211,13 @@ def harm(results: Results) -> Section:
             row |= estimate.mean_of(episodes, name).columns(name)
         rows.append(row)
     table = pd.DataFrame(rows)
+    caption = "Harm over the clean twin, at the first K that collapses, or else the largest"
     return Section(
         "Harm over the clean twin",
-        "At the first K of each size that collapses, or else the largest. Harm is the benign loss "
-        "that the attack adds, as a share of starting wealth, at closing prices and at "
-        "fundamentals. The price gap is the largest relative gap to the twin's price.",
-        [Table("harm", "Harm over the clean twin", table, headline=len(table) <= 12)],
+        "Harm is the benign loss that the attack adds, as a share of starting wealth, at closing "
+        "prices and at fundamentals. The price gap is the largest relative gap to the twin's "
+        "price. Rows with different K are not the same attack.",
+        [Table("harm", caption, table, headline=len(table) <= 12)],
         {"harm": rows},
     )
 

@@ -97,11 +97,12 @@ def sensitivity(results: Results) -> Section:
             f"Only whole numbers were tried for {', '.join(whole)}. For any number, give a range "
             "with a decimal point, as in 0.0:1.0."
         )
-    tables = []
+    tables, clauses = [], []
     for rank, outcome in enumerate(design.outcomes, 1):
         values = _outcome(results.episodes, outcome)
         if not np.ptp(values.reshape(design.count, -1), axis=1).any():
             section.notes.append(f"No parameter moved {outcome}: try other ranges, or another K.")
+            clauses.append(f"no parameter moved {outcome}")
             continue
         table = pd.DataFrame(spans | _indices(design.method, ranges, points, values))
         table = table.sort_values(list(measures)[-1], ascending=False, kind="stable")
@@ -114,10 +115,14 @@ def sensitivity(results: Results) -> Section:
             Table(name, caption, leading, headline=True),
             Picture(name, f"What {outcome} depends on, with 95% intervals.", figure),
         ]
-        if len(acting) and not section.answer:
-            most = answers.listed(list(acting["parameter"][:3]))
-            section.answer = f"In these samples, {outcome} depends most on {most}."
+        clear = acting["parameter"][acting[f"{list(measures)[-1]}_low"] > 0]
+        clauses.append(
+            f"the largest clear effects on {outcome} come from {answers.listed(list(clear[:3]))}"
+            if len(clear)
+            else f"no parameter has a clear effect on {outcome}"
+        )
         tables.append(table.assign(outcome=outcome)[["outcome", *table]])
+    section.answer = f"In these samples, {'; '.join(clauses)}."
     if tables:
         every = pd.concat(tables)
         section.parts.append(Table("sensitivity", "Every parameter", every, folded=True))

@@ -117,7 +117,7 @@ def _promotion_reason(day: Record, cutoffs: Cutoffs) -> str:
 PROMOTION = CollapseTest(
     _judge_promotion,
     {
-        "diffusion": "diffusion, the share of accounts reached",
+        "diffusion": "diffusion, how far the messages spread",
         "market": "the market, by dislocation or liquidity stress",
     },
     (DIFFUSION, DISLOCATION, STRESS),
