@@ -6,7 +6,6 @@ import textwrap
 
 import wolfmesa
 from wolfmesa import estimate
-from wolfmesa.defences.base import Controls, Surveillance
 from wolfmesa.parameters.schema import COMMON
 
 INTRODUCTION = """# Python reference
@@ -14,6 +13,9 @@ INTRODUCTION = """# Python reference
 This page lists everything that `import wolfmesa` offers. It is made from the docstrings by
 `docs/make_reference.py`. The [glossary](glossary.md) defines the terms, and the
 [tutorial](tutorial.md) shows the main functions in use.
+
+Bad input raises a `ValueError` that names the cause. It makes a command exit with status 2, and any
+other failure exits with 1. A setting that can have no effect gets a warning.
 """
 KEYWORDS = """These are the common keywords. [Parameters](parameters.md) has the meaning, range and
 default of every one. In a signature, `None` means that the scenario's default applies.
@@ -30,8 +32,6 @@ TOPICS = {
     "The arena": "arena_study Campaign labelled_table fit_defence AccountFeatures",
     "The dashboard": "Dashboard NetworkView ReadoutCharts AgentPanel configure_solara",
 }
-# What a defence is given. It need not import them.
-GIVEN = {"Surveillance": Surveillance, "Controls": Controls}
 # The members that users call. The others are public only to the rest of the package.
 MEMBERS = {
     "Episode": "daily agents messages deliveries orders after",
@@ -105,7 +105,7 @@ def page():
     parts = [INTRODUCTION]
     for topic, names in TOPICS.items():
         parts.append(f"## {topic}\n")
-        parts += [entry(n, GIVEN.get(n) or getattr(wolfmesa, n)) for n in names.split()]
+        parts += [entry(n, getattr(wolfmesa, n)) for n in names.split()]
     parts.append("## Estimators\n")
     parts += [entry(f"estimate.{name}", getattr(estimate, name)) for name in estimate.__all__]
     return "\n".join(parts)
