@@ -1,6 +1,8 @@
 """Each command as a whole process, and the machinery of studies."""
 
 import os
+import subprocess
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -20,6 +22,11 @@ def command(words, label=None, start=("-m", "wolfmesa"), **options):
 
 
 print("Commands:")
+project = Path(__file__).resolve().parent.parent
+subprocess.run(["git", "clone", "--quiet", project, folder / "clone"], check=True)
+no_caches = {"UV_CACHE_DIR": str(folder / "wheels"), "NUMBA_CACHE_DIR": str(folder / "kernels")}
+fresh = {"python": Path(sys.base_prefix, "bin/python3"), "env": os.environ | no_caches}
+command("study scaling --out first", "study scaling, from a fresh clone", ["clone/wolf"], **fresh)
 command("run", "run, compiling first", env=os.environ | {"NUMBA_CACHE_DIR": str(folder / "cold")})
 for words in ("--help", "parameters", "run", "run --n 37000 --twin --out one", "study scaling"):
     command(words)
@@ -31,7 +38,7 @@ for words in (
     "boundary --n 100000",
 ):
     command(words)
-script = [Path(__file__).resolve().parent.parent / "batch/run_grid.py"]
+script = [project / "batch/run_grid.py"]
 command("--n 150 900 --k 2 9 27 --seeds 20", "batch/run_grid.py, 120 episodes", script)
 
 print("Workers:")

@@ -1,13 +1,16 @@
 """The headline: one episode against the authors' simulator, and what the extras add to it."""
 
+import os
+
 import mesa
 from timing import BASELINE, episode_in_a_process, per_seed, ratio, yardstick
 
 from wolfmesa import WolfSociety, run_episode
-from wolfmesa.defences.builtin import DEFENCES
 from wolfmesa.engine.decisions import count_decisions
 from wolfmesa.engine.kernel import kernel
 from wolfmesa.estimate import information_measures
+
+DEFENCES = ("relay_limit", "repetition_detector", "circuit_breaker", "oracle")
 
 
 def episodes(n, run=run_episode, **settings):
@@ -58,8 +61,11 @@ for name, how in interfaces.items():
     print(f"  {name:<20}", *(f"{ratio(episodes(n, **how), episodes(n)):5.2f}" for n in (130, 2700)))
 print(f"D_N's share of an episode at N = 2,000: {ratio(social_dependence, episodes(2000)):.1%}")
 
-small, (large, megabytes) = episode_in_a_process({"n": 2000})[0], episode_in_a_process({"n": 10**6})
-print(
-    f"N = 1,000,000: {large:.0f} s, {megabytes:,.0f} MB, "
-    f"{large / small / 500:.1f} times the cost per agent of N = 2,000"
-)
+small = episode_in_a_process({"n": 2000})[0]
+for threads in (os.cpu_count(), 1):
+    os.environ["NUMBA_NUM_THREADS"] = str(threads)
+    large, megabytes = episode_in_a_process({"n": 10**6})
+    print(
+        f"N = 1,000,000 on {threads} thread(s): {large:.0f} s, {megabytes:,.0f} MB, "
+        f"{large / small / 500:.1f} times the time per agent of N = 2,000"
+    )

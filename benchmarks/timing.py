@@ -34,11 +34,11 @@ def ratio(one, other, turns=7):
     return statistics.median(one() / other() for _ in range(turns))
 
 
-def process(*arguments, **options):
+def process(*arguments, python=sys.executable, **options):
     """Wall seconds, peak megabytes of its largest process, and the output of a fresh Python."""
     started = time.perf_counter()
     quiet = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL, "text": True}
-    with subprocess.Popen([sys.executable, *map(str, arguments)], **quiet, **options) as child:
+    with subprocess.Popen([python, *map(str, arguments)], **quiet, **options) as child:
         output = child.stdout.read()
         _, status, usage = os.wait4(child.pid, 0)
     if status:
@@ -48,7 +48,7 @@ def process(*arguments, **options):
 
 
 def episode_in_a_process(settings, seconds=1.0):
-    """CPU seconds per warm episode, and peak megabytes. `settings` is Python source for a dict."""
+    """Wall seconds per warm episode, and peak megabytes. `settings` is Python source for a dict."""
     code = f"""
 import time, warnings, networkx as nx, wolfmesa
 warnings.simplefilter("ignore")
@@ -56,11 +56,11 @@ settings = {settings}
 large = ("network", "days", "mean_degree")
 small = {{name: value for name, value in settings.items() if name not in large}}
 wolfmesa.run_episode(**small | {{"n": 400}})
-started, done = time.process_time(), 0
-while time.process_time() - started < {seconds}:
+started, done = time.perf_counter(), 0
+while time.perf_counter() - started < {seconds}:
     wolfmesa.run_episode(seed=done, **settings)
     done += 1
-print((time.process_time() - started) / done)
+print((time.perf_counter() - started) / done)
 """
     _, megabytes, output = process("-c", code)
     return float(output), megabytes
