@@ -13,9 +13,9 @@ scratch = tempfile.TemporaryDirectory()
 folder = Path(scratch.name)
 
 
-def command(words, label=None, start=("-m", "wolfmesa"), **options):
+def command(words, label=None, start=("-m", "wolfmesa"), cwd=folder, **options):
     stick = yardstick()
-    seconds, megabytes, output = process(*start, *words.split(), cwd=folder, **options)
+    seconds, megabytes, output = process(*start, *words.split(), cwd=cwd, **options)
     costs = f"{seconds:6.1f} s {seconds / stick:6.0f} yardsticks {megabytes:6.0f} MB"
     print(f"  {label or words:<60} {costs}")
     return seconds, output
@@ -26,7 +26,7 @@ project = Path(__file__).resolve().parent.parent
 subprocess.run(["git", "clone", "--quiet", project, folder / "clone"], check=True)
 no_caches = {"UV_CACHE_DIR": str(folder / "wheels"), "NUMBA_CACHE_DIR": str(folder / "kernels")}
 fresh = {"python": Path(sys.base_prefix, "bin/python3"), "env": os.environ | no_caches}
-command("study scaling --out first", "study scaling, from a fresh clone", ["clone/wolf"], **fresh)
+command("study scaling", "study scaling, from a fresh clone", ["wolf"], folder / "clone", **fresh)
 command("run", "run, compiling first", env=os.environ | {"NUMBA_CACHE_DIR": str(folder / "cold")})
 for words in ("--help", "parameters", "run", "run --n 37000 --twin --out one", "study scaling"):
     command(words)
