@@ -24,6 +24,7 @@ type Finished = dict[str, dict[int, dict[str, Any]]]  # Some fields, by cell and
 
 FORMAT_VERSION = 1
 _LOCK = ".wolfmesa-lock"
+_CLAIMED = ".wolfmesa-folder"  # On Windows, the lock's file does not outlast the lock.
 _LEFT_BY_SYSTEMS = {".DS_Store", "Thumbs.db", "desktop.ini", "lost+found"}
 _LIBRARIES = (
     "mesa", "numba", "numpy", "scipy", "pandas", "pyarrow", "statsmodels", "networkx", "optuna",
@@ -79,14 +80,14 @@ class Folder:
         """
         if self.path.is_file():
             raise BadInput(f"{self.path} is a file: name a folder")
-        ignored = {_LOCK, *_LEFT_BY_SYSTEMS}
+        ignored = {_LOCK, _CLAIMED, *_LEFT_BY_SYSTEMS}
         others = [
             entry.name
             for entry in self.path.glob("*")
             if entry.name not in ignored and not entry.name.endswith(UNFINISHED)
         ]
         # Inputs are stored before the first manifest.
-        begun = others == ["inputs"] and (self.path / _LOCK).exists()
+        begun = others == ["inputs"] and (self.path / _CLAIMED).exists()
         manifest = self._readable_manifest()
         if others and not (manifest or begun or self._holds_episodes(holding)):
             raise BadInput(
@@ -97,6 +98,7 @@ class Folder:
         self.path.mkdir(parents=True, exist_ok=True)
         try:
             with filelock.FileLock(self.path / _LOCK, blocking=False):
+                (self.path / _CLAIMED).touch()
                 for leftover in self.path.glob(f"**/.*{UNFINISHED}"):
                     if self.path in leftover.parents[:2]:
                         leftover.unlink()
