@@ -17,7 +17,9 @@ PROJECT = Path(__file__).parents[2]
 
 
 def python(*arguments):
-    done = subprocess.run([sys.executable, *map(str, arguments)], capture_output=True, text=True)
+    done = subprocess.run(
+        [sys.executable, *map(str, arguments)], capture_output=True, encoding="utf-8"
+    )
     assert done.returncode == 0, done.stderr
     return done.stdout
 

@@ -65,7 +65,7 @@ def serving(*command, port=0, said=None):
     with TemporaryDirectory() as home, subprocess.Popen(
         [sys.executable, "-u", "-c", NO_DIALLING, *map(str, command), "--port", str(port)],
         env=environment | {"SOLARA_HOME": home},
-        stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True,
+        stdout=subprocess.PIPE, stderr=subprocess.PIPE, encoding="utf-8",
     ) as server:  # fmt: skip
         try:
             found = re.search(r"http://[\d.:]+", server.stdout.readline())
@@ -193,7 +193,7 @@ def firefox(profile):
         [*command, "--remote-debugging-port", "0"],
         env=environment,
         stderr=subprocess.PIPE,
-        text=True,
+        encoding="utf-8",
     ) as process:
         try:
             found = next(filter(None, (re.search(r"ws://\S+", line) for line in process.stderr)))

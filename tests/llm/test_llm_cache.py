@@ -74,8 +74,10 @@ def test_a_failure_replays_as_one_and_a_rerun_asks_afresh(stub, ask_once):
     assert ask_once().llm_retries == 3
 
 
-@pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGINT])
-def test_a_killed_run_goes_on_from_its_last_reply(ending, stub, llm, options, cli):
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such signals to send")
+@pytest.mark.parametrize("name", ["SIGKILL", "SIGINT"])
+def test_a_killed_run_goes_on_from_its_last_reply(name, stub, llm, options, cli):
+    ending = signal.Signals[name]
     command = ["run", "--n=100", "--k=5", "--llm-concurrency=2", *options]
     stub.delay = 0.2
     with subprocess.Popen(

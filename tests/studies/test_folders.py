@@ -100,7 +100,7 @@ def test_one_studys_outputs_never_lie_beside_anothers(town, write, cli):
     write("town.py", TOWN.replace("self.steps < 3", "1 / 0"))
     assert cli("study", write("x.toml", 'model = "town:Town"'), "--out", "g")[0] == 2
     left = {path.name for path in Path("g").rglob("*.*") if path.suffix not in (".parquet", ".py")}
-    assert left - {".wolfmesa-lock"} == {"manifest.json", "mine.csv"}
+    assert left - {".wolfmesa-lock", ".wolfmesa-folder"} == {"manifest.json", "mine.csv"}
 
 
 @pytest.mark.parametrize("damage", [Path.unlink, lambda path: path.write_text('{"tool": "wol')])

@@ -3,12 +3,11 @@
 import errno
 import json
 import os
-import resource
 import signal
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import pandas as pd
 import psutil
@@ -72,14 +71,16 @@ def release(study, expected):
 @contextmanager
 def started(*command, **options):
     process = psutil.Popen(  # With -P, the folder is no more on the path than for `dask worker`.
-        [sys.executable, "-P", "-m", *map(str, command)], text=True, start_new_session=True,
-        **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options,
+        [sys.executable, "-P", "-m", *map(str, command)], encoding="utf-8",
+        start_new_session=True, **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options,
     )  # fmt: skip
     try:
         yield process
     finally:
         if process.poll() is None:
-            os.killpg(process.pid, signal.SIGKILL)
+            for each in (*process.children(recursive=True), process):
+                with suppress(psutil.NoSuchProcess):
+                    each.kill()
         process.wait()
 
 
@@ -114,7 +115,11 @@ def kill_a_worker(run):
 @pytest.mark.parametrize(
     ("cut_short", "says"),
     [
-        (lambda run: os.killpg(run.pid, signal.SIGINT), "interrupted"),
+        pytest.param(
+            lambda run: os.killpg(run.pid, signal.SIGINT),
+            "interrupted",
+            marks=pytest.mark.skipif(os.name == "nt", reason="Windows has no SIGINT to send"),
+        ),
         (kill_a_worker, "a worker process died"),
         (lambda run: run.kill(), None),
     ],
@@ -152,6 +157,7 @@ def test_a_second_run_on_one_folder_is_turned_away(study, expected, release, tmp
 def test_a_write_that_fails_leaves_no_part_and_says_how_to_go_on(
     study, expected, tmp_path, monkeypatch
 ):
+    resource = pytest.importorskip("resource", reason="Windows cannot limit a file's size")
     monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")  # Python may keep a truncated file.
 
     def small_disk():  # The manifest of one cell fits; a part does not.
