@@ -172,4 +172,4 @@ def test_a_defence_that_stops_every_collapse_gets_a_lower_bound(cli, tmp_path):
     _, out, _ = cli(*words.split(), tmp_path)
     gains = pd.read_csv(tmp_path / "tables/arena_gains.csv")
     assert gains.beyond_the_grid.all() and gains.shift_low.between(0.1, 0.25).all()
-    assert "a larger harmful share than was tried with oracle" in out.splitlines()[0]
+    assert out.splitlines()[0].endswith("collapses half of the episodes under “oracle”.")
