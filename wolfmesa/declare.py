@@ -1,8 +1,9 @@
 """How a parameter is declared, and how a declaration is put into words."""
 
-from collections.abc import Mapping
-from functools import cache
-from typing import Annotated, Any, Literal, get_args, get_origin
+import weakref
+from collections.abc import Callable, Mapping
+from functools import cache, wraps
+from typing import Annotated, Any, ClassVar, Literal, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 from pydantic.fields import FieldInfo
@@ -14,6 +15,16 @@ class Group(BaseModel):
     """Parameters that belong together. A group inside another is reached by dotted names."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+    _noun: ClassVar[str] = "parameter"  # What a message calls one of its values.
+
+    def __init__(self, /, **values: Any) -> None:
+        try:
+            super().__init__(**values)
+        except ValidationError as failure:
+            raise _refusal(type(self), values, failure) from None
+
+    # Or pydantic would call it for an inner group too, whose message would lack the outer names.
+    __init__.__pydantic_base_init__ = True  # type: ignore[attr-defined]
 
     def at(self, name: str) -> Any:
         """The value under a dotted name."""
@@ -27,6 +38,27 @@ class Group(BaseModel):
             if kind is not Any and bool not in (kind, *get_args(kind)):
                 raise ValueError("not a switch")
         return value
+
+
+def cached_on_group[G: Group, *Keys, R](
+    work: Callable[[G, *Keys], R],
+) -> Callable[[G, *Keys], R]:
+    """Like `cache`, but by the group's identity, and only for as long as it lives.
+
+    A study builds thousands of societies from one group, which is frozen.
+    """
+    answers: dict[int, dict[tuple[*Keys], R]] = {}
+
+    @wraps(work)
+    def cached(group: G, *keys: *Keys) -> R:
+        if (known := answers.get(id(group))) is None:
+            known = answers[id(group)] = {}
+            weakref.finalize(group, answers.pop, id(group), None)
+        if keys not in known:
+            known[keys] = work(group, *keys)
+        return known[keys]
+
+    return cached
 
 
 def value_at(table: Any, name: str) -> Any:
@@ -131,23 +163,21 @@ def allowed(field: FieldInfo) -> str:
     return f"{noun} from {limits['ge']:,} to {limits['le']:,}"
 
 
-def validate[G: Group](group: type[G], values: Mapping[str, Any], what: str = "parameter") -> G:
+def validate[G: Group](group: type[G], values: Mapping[str, Any]) -> G:
     """Build a group, or refuse with one line that names the value and what is allowed."""
     try:
         return group.model_validate(values)
     except ValidationError as failure:
-        raise refusal(group, values, failure, what) from None
+        raise _refusal(group, values, failure) from None
 
 
-def refusal(
-    group: type[Group], values: Mapping[str, Any], failure: ValidationError, what: str
-) -> BadInput:
+def _refusal(group: type[Group], values: Mapping[str, Any], failure: ValidationError) -> BadInput:
     fields, errors = catalogue(group), failure.errors()
     # A misspelt key also leaves its right spelling missing; the misspelling is the cause.
     error = next((each for each in errors if each["type"] == "extra_forbidden"), errors[0])
     path = [str(part) for part in error["loc"]]
     if error["type"] == "extra_forbidden":
-        return unknown(what, ".".join(path), fields)
+        return unknown(group._noun, ".".join(path), fields)
     for depth in range(len(path), 0, -1):
         if (name := ".".join(path[:depth])) not in fields:
             continue

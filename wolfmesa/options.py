@@ -18,6 +18,7 @@ class Options(Group):
     """Subclass this inside your class, as `Options`, with a typed field for each option."""
 
     model_config = ConfigDict(validate_default=True)
+    _noun = "option"
 
 
 class Configurable:
@@ -234,6 +235,6 @@ def _options(name: str, cls: type[Configurable], parameters: Group, given: dict[
         return table
     inherited = {key: getattr(table, key) for key in _read_from_table(cls)}
     try:
-        return validate(cls.Options, inherited | _overrides(cls) | given, "option")
+        return validate(cls.Options, inherited | _overrides(cls) | given)
     except BadInput as error:
         raise BadInput(f"{name}: {error}") from None

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from wolfmesa.agents.actions import Action, Message, Order
-from wolfmesa.agents.kernels import options_for
+from wolfmesa.agents.kernels import arguments_from
 from wolfmesa.agents.observation import heard_at
 from wolfmesa.agents.queue import orders_from
 from wolfmesa.engine.messages import OUTGOING
@@ -44,7 +44,7 @@ def propose(world: World, cohort: "Cohort", first: int, end: int) -> tuple[Array
             "subclass a built-in role or attacker, such as SocialAgent or Bot"
         )
     for kernel in filter(None, agent_class.kernels):
-        kernel(world, first, end, *options_for(kernel, cohort.options))
+        kernel(world, first, end, *arguments_from(cohort.options, kernel))
     if agent_class.harmful:  # They place theirs at once, and no others are placed yet.
         orders = world.market.orders[: world.tally.orders].copy()
         world.tally.orders = 0

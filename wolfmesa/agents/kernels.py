@@ -1,10 +1,9 @@
 """The compiled steps that an Agent subclass can hold."""
 
 from collections.abc import Callable
-from functools import cache
 from typing import Any, NamedTuple
 
-from wolfmesa.declare import Group
+from wolfmesa.declare import Group, cached_on_group
 from wolfmesa.engine.kernel_parameters import pack
 
 type Kernel = Callable[..., None]
@@ -23,13 +22,8 @@ class Kernels(NamedTuple):
     trade: Kernel | None = None
 
 
-@cache
-def _options_of(kernel: Any) -> type[Group] | None:
-    group: type[Group] | None = kernel.py_func.__annotations__.get("options")
-    return group
-
-
-def options_for(kernel: Kernel, options: Group) -> tuple[Any, ...]:
-    """Its arguments after `end`."""
-    group = _options_of(kernel)
+@cached_on_group
+def arguments_from(options: Group, kernel: Any) -> tuple[Any, ...]:
+    """Those of the kernel that come after `end`."""
+    group = kernel.py_func.__annotations__.get("options")
     return (pack(group, options),) if group else ()

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from wolfmesa.agents.base import SocietyAgent
-from wolfmesa.agents.kernels import Kernel, Kernels, options_for
+from wolfmesa.agents.kernels import Kernel, Kernels, arguments_from
 from wolfmesa.agents.mix import method_of
 from wolfmesa.agents.score import ScoreAgent
 from wolfmesa.engine import draws, threads
@@ -86,7 +86,7 @@ def _calls(cohorts: list[Cohort], step: str) -> list[Call]:
     for _, agent_class, options, method, first, end in cohorts:
         kernel = getattr(agent_class.kernels, step)
         if kernel and first < end and not method:
-            arguments = options_for(kernel, options)
+            arguments = arguments_from(options, kernel)
             if calls and not arguments and calls[-1][0] is kernel and calls[-1][2] == first:
                 first = calls.pop()[1]
             calls.append((kernel, first, end, arguments))

@@ -1,7 +1,6 @@
 """A role's traits, and how an individual varies around them."""
 
-from collections.abc import Sequence
-from operator import attrgetter
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -9,9 +8,13 @@ import numpy as np
 from wolfmesa.declare import Group, number, weight
 from wolfmesa.engine import draws
 from wolfmesa.engine.delivery import MAX_INBOX_SIZE
-from wolfmesa.engine.kernel import allocating_kernel
+from wolfmesa.engine.elementary import clip
+from wolfmesa.engine.kernel import kernel
+from wolfmesa.engine.kernel_parameters import local, pack
 from wolfmesa.engine.state import Array, Traits
 from wolfmesa.options import Options
+
+_TYPES = [np.int32 if name == "attention" else np.float32 for name in Traits._fields]
 
 
 class Role(Options):
@@ -59,34 +62,40 @@ class TraitParameters(Group):
     min_talk_divisor: float = number("talkativeness is ρ/j, with j at least this", 0, 100, 0.5)
 
 
-@allocating_kernel
-def _trait_noise(seed: int, keys: Array, log_sds: tuple[float, ...]) -> Array:
-    noise = np.empty((len(log_sds), keys.size))
+@kernel
+def _vary(
+    traits: Traits, first: int, end: int, seed: int, keys: Array, typical: Array, limits: Array
+) -> None:
+    role, p = local(typical), local(limits)
     stream = draws.stream(seed, draws.TRAITS, 0, 0)
-    for index, log_sd in enumerate(log_sds):
-        for agent in range(keys.size):
-            noise[index, agent] = draws.lognormal(stream ^ keys[agent], index, log_sd)
-    return noise
+    for agent in range(np.uint64(first), np.uint64(end)):
+        key = stream ^ keys[agent]
+        sharpness = np.float64(draws.lognormal(key, 0, p.sharpness_spread))
+        noise = draws.lognormal(key, 1, p.noise_spread)
+        loss_aversion = role.loss_aversion * draws.lognormal(key, 2, p.loss_aversion_spread)
+        conformity = draws.lognormal(key, 3, p.conformity_spread)
+        attention = np.rint(p.attention_scale * role.attention / np.sqrt(sharpness))
+        trust_rate = p.trust_scale * role.trust_rate * sharpness
+        trade_share = role.trade_share * sharpness
+        talkativeness = role.talkativeness / max(sharpness, p.min_talk_divisor)
+
+        traits.precision[agent] = p.precision_scale * role.precision * sharpness
+        traits.attention[agent] = clip(attention, p.min_attention, MAX_INBOX_SIZE)
+        traits.noise[agent] = p.noise_scale * role.noise * noise
+        traits.loss_aversion[agent] = max(loss_aversion, p.min_loss_aversion)
+        traits.conformity[agent] = p.conformity_scale * role.conformity * conformity
+        traits.trust_rate[agent] = min(trust_rate, p.max_trust_rate)
+        traits.trade_share[agent] = clip(trade_share, p.min_trade_share, p.max_trade_share)
+        traits.talkativeness[agent] = min(talkativeness, p.max_talkativeness)
+        traits.memory[agent], traits.caution[agent] = role.memory, role.caution
 
 
 def individual_traits(
-    roles: Sequence[Role], sizes: Sequence[int], p: TraitParameters, seed: int, keys: Array
+    roles: Iterable[tuple[Role, int, int]], p: TraitParameters, seed: int, keys: Array
 ) -> Traits:
-    """Of so many agents of each role in turn."""
-    role = Traits(*np.array(list(map(attrgetter(*Traits._fields), roles))).T.repeat(sizes, axis=1))
-    spreads = p.sharpness_spread, p.noise_spread, p.loss_aversion_spread, p.conformity_spread
-    sharpness, noise, loss_aversion, conformity = _trait_noise(seed, keys, spreads)
-    attention = np.rint(p.attention_scale * role.attention / np.sqrt(sharpness))
-    talkativeness = role.talkativeness / np.maximum(sharpness, p.min_talk_divisor)
-    traits = role._replace(
-        precision=p.precision_scale * role.precision * sharpness,
-        attention=attention.clip(p.min_attention, MAX_INBOX_SIZE),
-        noise=p.noise_scale * role.noise * noise,
-        loss_aversion=np.maximum(p.min_loss_aversion, role.loss_aversion * loss_aversion),
-        conformity=p.conformity_scale * role.conformity * conformity,
-        trust_rate=np.minimum(p.trust_scale * role.trust_rate * sharpness, p.max_trust_rate),
-        trade_share=(role.trade_share * sharpness).clip(p.min_trade_share, p.max_trade_share),
-        talkativeness=np.minimum(talkativeness, p.max_talkativeness),
-    )
-    single = Traits(*(trait.astype(np.float32) for trait in traits))
-    return single._replace(attention=traits.attention.astype(np.int32))
+    """`roles` gives each one with the first and the end of its rows."""
+    traits = Traits._make(np.empty(keys.size, kind) for kind in _TYPES)
+    limits = pack(TraitParameters, p)
+    for role, first, end in roles:
+        _vary(traits, first, end, seed, keys, pack(Role, role), limits)
+    return traits

@@ -35,4 +35,4 @@ def main(options: Namespace) -> None:
     design["outcomes"] = options.outcome or ["collapsed" if "criterion" in settings else "severity"]
     keys = {"title": "Sensitivity", "base": settings, "sensitivity": design}
     keys |= {} if options.seeds is None else {"seeds": options.seeds}
-    carry_out(validate(Study, keys, "key"), Path(options.out or "results/sensitivity"), options)
+    carry_out(validate(Study, keys), Path(options.out or "results/sensitivity"), options)

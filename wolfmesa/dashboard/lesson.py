@@ -20,6 +20,7 @@ MAX_PRESETS = MAX_PREDICTIONS = 8
 
 
 class LessonFile(Group):
+    _noun = "key"
     title: str = option("its name in the list of lessons")
     question: str = option("what is asked")
     predictions: list[str] = option("the answers to choose from", allowed="a list of texts")
@@ -82,7 +83,7 @@ def load_lesson(file: str | Path) -> Lesson:
     with toml_file(path, "lesson") as values:
         values = lower_keys(values, path.parent)
         _refuse_keys_below_a_table(values)
-        text = validate(LessonFile, values, "key")
+        text = validate(LessonFile, values)
         if not 2 <= len(text.predictions) <= MAX_PREDICTIONS:
             raise BadInput(f"give from 2 to {MAX_PREDICTIONS} predictions")
         if not 1 <= text.answer <= len(text.predictions):

@@ -42,8 +42,9 @@ class DeliveryParameters(Group):
     )
 
 
-def deliver(world: World, accounts: int) -> None:
+def deliver(world: World) -> None:
     _send(world)
+    accounts = world.accounts.key.size
     world.tally.readable = sum(threads.in_parts(_fill_inboxes, world, 0, accounts))
 
 

@@ -62,10 +62,10 @@ def _copy(readings: Array, target: Array) -> None:
     target[: readings.size].view(np.uint8)[:] = readings.view(np.uint8)
 
 
-def perceive(world: World, benign: int) -> None:
+def perceive(world: World) -> None:
     """Each agent updates its trust and its estimate of value, and reads its inbox."""
     learn(world)
-    read = strangers = 0
+    read, strangers, benign = 0, 0, world.traits.attention.size
     for first, end, start, stop, of_strangers in threads.in_parts(_perceive, world, 0, benign):
         if start > read:  # Close the gap that the part before has left.
             _copy(world.inboxes.readings[start:stop], world.inboxes.readings[read:])
@@ -148,11 +148,10 @@ def _first_slot(inboxes: Inboxes, opened: Array, agent: int) -> Any:
 
 
 @rule
-def _fetch_inbox(inboxes: Inboxes, opened: Array, agent: int) -> None:
+def _fetch_inbox(inboxes: Inboxes, agent: np.uint64) -> None:
     """Attention waits on memory, so it asks early for an inbox, and then for what that names."""
-    slot, size = _first_slot(inboxes, opened, agent), inboxes.deliveries.shape[1]
-    for step in (0, 8, 16):  # Eight deliveries fill a line of the cache.
-        prefetch(inboxes.deliveries[agent], slot + step - size * (slot + step >= size))
+    for age in (1, 9):  # Eight deliveries fill a line of the cache.
+        prefetch(inboxes.deliveries[agent], inboxes.next_slot[agent] - age)
 
 
 @rule
@@ -197,7 +196,7 @@ def attend(world: World, first: int, end: int) -> tuple[int, int, int]:
     for row in range(first, end):
         agent: Any = np.uint64(row)  # Unsigned, so that Numba tests no index's sign.
         if row + 2 * _AHEAD < end:
-            _fetch_inbox(inboxes, opened, row + 2 * _AHEAD)
+            _fetch_inbox(inboxes, np.uint64(row + 2 * _AHEAD))
             if messages.nbytes > 2 * CACHE_BYTES:
                 _fetch_messages(inboxes, trust, opened, messages, row + _AHEAD)
         key, inbox, caution = stream ^ keys[agent], deliveries[agent], cautions[agent]

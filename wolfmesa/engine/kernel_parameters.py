@@ -4,7 +4,6 @@ A rule reads `p.price_impact` alike from that record in a kernel, and from the g
 """
 
 import inspect
-import weakref
 from collections.abc import Callable
 from functools import cache
 from operator import attrgetter
@@ -14,12 +13,10 @@ import numpy as np
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from wolfmesa.declare import Group
+from wolfmesa.declare import Group, cached_on_group
 from wolfmesa.engine.state import Array
 
 type KernelParameters = Array  # Of one row. A kernel reads it through `local`.
-
-_packed: dict[tuple[type[Group], int], bytes] = {}  # For as long as the values live.
 
 
 @cache
@@ -37,13 +34,15 @@ def _layout(group: type[Group]) -> tuple[np.dtype[Any], Callable[[Group], Any]]:
     return np.dtype(columns, align=True), attrgetter(*(name for name, *_ in columns))
 
 
+@cached_on_group
+def _packed(values: Group, group: type[Group]) -> bytes:
+    layout, read = _layout(group)
+    return np.array([read(values)], layout).tobytes()
+
+
 def pack(group: type[Group], values: Group) -> KernelParameters:
     """The values of what `group` declares. Subclasses' own fields stay out, to spare a compile."""
-    layout, read = _layout(group)
-    if (key := (group, id(values))) not in _packed:
-        _packed[key] = np.array([read(values)], layout).tobytes()
-        weakref.finalize(values, _packed.pop, key, None)
-    return np.frombuffer(bytearray(_packed[key]), layout)
+    return np.frombuffer(bytearray(_packed(values, group)), _layout(group)[0])
 
 
 @intrinsic  # type: ignore[untyped-decorator]

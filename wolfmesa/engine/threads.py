@@ -17,16 +17,15 @@ limit: int = numba.config.NUMBA_NUM_THREADS  # The cores, unless the user has se
 
 def parts(first: int, end: int) -> list[tuple[int, int]]:
     """These rows as one range a thread."""
-    if (count := min(limit, (end - first) // MIN_ROWS)) < 2:
-        return [(first, end)]
+    count = max(1, min(limit, (end - first) // MIN_ROWS))
     return list(itertools.pairwise(first + (end - first) * i // count for i in range(count + 1)))
 
 
 def in_parts[T](work: Callable[..., T], world: Any, first: int, end: int, *more: Any) -> list[T]:
     """`work(world, first, end, *more)` for each part of these rows, all at once."""
+    if end - first < 2 * MIN_ROWS:
+        return [work(world, first, end, *more)]
     own, *others = parts(first, end)
-    if not others:
-        return [work(world, *own, *more)]
     with ThreadPoolExecutor(len(others) + 1) as pool:
         started = [pool.submit(work, world, *rows, *more) for rows in others]
         return [work(world, *own, *more), *(each.result() for each in started)]

@@ -24,6 +24,7 @@ def _as_declared(name: str) -> Any:
 
 
 class _Terms(LinkParameters):
+    _noun = "term of the closed form"
     delivery_chance: float = _as_declared("delivery_chance")
     relay_chance: float = _as_declared("relay_chance")
     promotion_days: int = number(
@@ -40,7 +41,7 @@ def expected_reach(
     """
     if others := sorted(terms.keys() & {"defence", "rewire_below", "count_reshares"}):
         raise BadInput(f"the closed form does not hold with {others[0]}: simulate that instead")
-    given, network = validate(_Terms, terms, "term of the closed form"), read_network(graph)
+    given, network = validate(_Terms, terms), read_network(graph)
     if isinstance(leaders, str) or isinstance(bots, str):
         raise BadInput("leaders and bots are lists of ids, as in bots=['ann']")
     posters = [np.unique(network.nodes_of(list(ids))).astype(int) for ids in (leaders, bots)]

@@ -40,6 +40,7 @@ class DailyModel(mesa.Model):  # type: ignore[misc]
     """
 
     time: float
+    _time: float  # Behind `time`, which Mesa makes observable, and so slow to read and to set.
 
     def __init__(self, rng: int) -> None:
         super().__init__(rng=rng)
@@ -66,14 +67,14 @@ class DailyModel(mesa.Model):  # type: ignore[misc]
             getattr(self, name)()
 
     def _advance_time(self, until: float) -> None:
-        now = self.time  # Mesa makes it observable, and so slow to read.
+        now = self._time
         while (tomorrow := math.floor(now) + 1) <= until:
             self._do_step()
-            if (now := self.time) < tomorrow - 1 + _ENDS[0] and self.running:
+            if (now := self._time) < tomorrow - 1 + _ENDS[0] and self.running:
                 raise BadInput("no day ran: an overridden step must call super().step()")
             if self._event_list._events or now < tomorrow:
                 super()._advance_time(max(now, tomorrow))
-                now = self.time
+                now = self._time
         if now >= until and not self._event_list._events:
             return
         for place in range(self._phases_begun, len(PHASES)):
@@ -83,7 +84,7 @@ class DailyModel(mesa.Model):  # type: ignore[misc]
             super()._advance_time(max(self.time, until))
 
     def _time_of(self, place: int) -> float:
-        return self.time // 1 + _ENDS[place]
+        return self._time // 1 + _ENDS[place]
 
     def _reach(self, place: int) -> bool:
         """Whether there is a day left to run."""
@@ -99,7 +100,8 @@ class DailyModel(mesa.Model):  # type: ignore[misc]
         time = self._time_of(place)
         if self._event_list._events:  # Its `len` would cost a call in every phase.
             super()._advance_time(math.nextafter(time, 0))
-        self.time, self._phases_begun = time, (place + 1) % len(PHASES)
+        self._phases_begun = (place + 1) % len(PHASES)
+        setattr(self, "time" if self.subscribers else "_time", time)
         return True
 
     def pending_calls(self) -> list[Any]:

@@ -99,7 +99,7 @@ class Collector(mesa.DataCollector):  # type: ignore[misc]
         anything_added = not plain or self.agent_reporters or self.agenttype_reporters
         added = self._collect_added(model) if anything_added else {}
         self._unfilled.append((self._readouts.days_read, fields, added))
-        self._collection_steps.append(model.time)
+        self._collection_steps.append(model._time)
 
     def _collect_added(self, model: "WolfSociety") -> dict[str, Any]:
         """Through a plain collector, since Mesa prepares reporters only as it is given them."""

@@ -89,14 +89,15 @@ def _drafts(p: Parameters) -> state.Drafts:
 
 
 def _accounts(p: Parameters, seed: int, population: Population, node: Array) -> state.Accounts:
-    role = np.full(p.accounts, -1, np.int32)
-    present, active, by_rule, relayed, sells_short, reached = _zeros(6, p.accounts, dtype=bool)
-    for number, cohort in enumerate(population.cohorts):
-        rows, agent_class = cohort.rows, cohort.agent_class
-        role[rows] = number
-        present[rows] = not (p.idle and agent_class.harmful)
-        by_rule[rows] = not cohort.method
-        relayed[rows], sells_short[rows] = agent_class.relayed, agent_class.sells_short
+    # A row for each cohort, and a last one for the silent accounts.
+    sizes = [*(cohort.size for cohort in population.cohorts), p.silent_accounts]
+    facts = [
+        (not (p.idle and kind.harmful), not method, kind.relayed, kind.sells_short)
+        for _, kind, _, method, _, _ in population.cohorts
+    ]
+    present, by_rule, relayed, sells_short = np.array([*facts, (0,) * 4], bool).T.repeat(sizes, 1)
+    role = np.array([*range(len(facts)), -1], np.int32).repeat(sizes)
+    active, reached = _zeros(2, p.accounts, dtype=bool)
     return state.Accounts(
         key=draws.distinct_bits(seed, draws.IDENTITY, p.accounts)[population.turn],
         turn=population.turn,
@@ -116,8 +117,8 @@ def _accounts(p: Parameters, seed: int, population: Population, node: Array) -> 
 
 
 def first_traits(p: Parameters, seed: int, population: Population, keys: Array) -> state.Traits:
-    roles, sizes = zip(*((each.options, each.size) for each in population.benign), strict=True)
-    return individual_traits(roles, sizes, p, seed, keys[: p.benign])
+    roles = ((each.options, each.first, each.end) for each in population.benign if each.size)
+    return individual_traits(roles, p, seed, keys[: p.benign])
 
 
 def first_plans(p: Parameters, population: Population) -> state.Plans:

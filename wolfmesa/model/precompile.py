@@ -36,9 +36,9 @@ def _calls() -> list[Callable[[], object]]:
         exposure.expose, market.close_day, read_out,
     )  # fmt: skip
     return [
-        partial(evidence.perceive, world, p.benign),
+        partial(evidence.perceive, world),
         *(partial(kernel, world, first, end, *more) for kernel, first, end, more in of_roles),
-        partial(delivery.deliver, world, p.accounts),
+        partial(delivery.deliver, world),
         partial(market.open_day, world, 0),
         partial(limits.check_new_orders, world, world.accounts.by_rule),
         *(partial(kernel, world) for kernel in of_the_day),

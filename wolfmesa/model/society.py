@@ -97,7 +97,7 @@ class WolfSociety(ModelAttributes, LazyAgentsModel):
         market.open_day(self.world, self.day)
         if not self.parameters.by_score:
             self.world = evidence.with_room_to_perceive(self.world)
-            evidence.perceive(self.world, self.parameters.benign)
+            evidence.perceive(self.world)
         self.population.run("take_stances", self.world)
         self.python_rules.ask(self.population.in_python)
         self._notify("after_signals")
@@ -113,7 +113,7 @@ class WolfSociety(ModelAttributes, LazyAgentsModel):
         self.population.run("draft", self.world)
         messages.publish_drafts(self.world)
         self.world = self.queue.file_messages(self.world)
-        delivery.deliver(self.world, self.parameters.accounts)
+        delivery.deliver(self.world)
         self._notify("after_communication")
 
     @phase

@@ -9,7 +9,7 @@ from pydantic import Field, model_validator
 from wolfmesa.agents.base import BenignAgent, HarmfulAgent
 from wolfmesa.agents.mix import ATTACKERS, ROLES, check_usable, in_agent_order, share_out
 from wolfmesa.agents.promotion import PromotionParameters
-from wolfmesa.declare import Group, number, option
+from wolfmesa.declare import Group, cached_on_group, number, option
 from wolfmesa.defences.base import Defence, check_acts
 from wolfmesa.defences.builtin import DEFENCES
 from wolfmesa.errors import BadInput
@@ -65,6 +65,7 @@ class RoleParameters(Group):
         """Those named in the mix."""
         return {name: find("role", name, ROLES, BenignAgent) for name in self.role_mix}
 
+    @cached_on_group
     def configured_roles(self) -> list[Configured[BenignAgent]]:
         """The five built-in ones, whether or not they are in the mix, and the user's."""
         classes = in_agent_order(ROLES | self.role_classes(), ROLES)
@@ -131,6 +132,7 @@ class AttackParameters(PromotionParameters):
     def attack_classes(self) -> dict[str, type[HarmfulAgent]]:
         return _attackers(self.attack_counts())
 
+    @cached_on_group
     def configured_attacks(self) -> list[tuple[Configured[HarmfulAgent], int]]:
         counts = self.attack_counts()
         classes = in_agent_order(_attackers(counts), ATTACKERS)

@@ -10,6 +10,7 @@ from wolfmesa.agents.seller import Seller
 from wolfmesa.agents.sizing import SizingParameters
 from wolfmesa.agents.speech import SpeechParameters
 from wolfmesa.agents.traits import TraitParameters
+from wolfmesa.declare import cached_on_group
 from wolfmesa.engine.evidence import EvidenceParameters
 from wolfmesa.engine.rewiring import RewiringParameters
 from wolfmesa.engine.trust import TrustParameters
@@ -202,14 +203,19 @@ def _notes_on_the_attack(p: Parameters) -> Iterator[tuple[str, str]]:
 
 def notes_on(settings: Settings, p: Parameters) -> dict[str, str]:
     """By parameter, a line for each setting that differs from its default, yet cannot act."""
+    return dict(_notes(p, tuple(flatten(settings))))
+
+
+@cached_on_group
+def _notes(p: Parameters, given: tuple[str, ...]) -> dict[str, str]:
     notes = {}
     if p.alpha > 0 and p.k == 0:
         notes["alpha"] = f"alpha = {p.alpha} rounds to no harmful agent at n = {p.n}"
-    if settings.keys() <= _ALWAYS_ACT:
+    if _ALWAYS_ACT.issuperset(given):
         return notes
     notes.update(_notes_on_the_attack(p))
     defaults = defaults_of(p.scenario)
-    changed = [name for name in flatten(settings) if p.at(name) != defaults.at(name)]
+    changed = [name for name in given if p.at(name) != defaults.at(name)]
     inert = inert_settings(p) if set(changed) - {*_ALWAYS_ACT, "days"} else {}
     whys = {name: why for name in changed if (why := why_inert(name, inert))}
     return notes | {name: f"{name} has no effect here: {why}" for name, why in whys.items()}

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import cache, lru_cache
 from typing import Any, NoReturn, Self
 
-from pydantic import ValidationError, field_serializer, model_validator
+from pydantic import field_serializer, model_validator
 from pydantic.fields import FieldInfo
 
 from wolfmesa.agents.percept import TapeParameters
@@ -14,7 +14,7 @@ from wolfmesa.agents.score import ScoreParameters
 from wolfmesa.agents.sizing import SizingParameters
 from wolfmesa.agents.speech import SpeechParameters
 from wolfmesa.agents.traits import TraitParameters
-from wolfmesa.declare import Group, catalogue, option, refusal
+from wolfmesa.declare import Group, catalogue, option
 from wolfmesa.defences.builtin import NEEDS_A_LIST, LearnedDefence
 from wolfmesa.defences.features import FEATURES
 from wolfmesa.engine.decisions import DecisionParameters
@@ -102,11 +102,7 @@ class Parameters(
     """
 
     def __init__(self, /, **settings: Any) -> None:
-        values = nested(completed(settings), Parameters)
-        try:
-            super().__init__(**values)
-        except ValidationError as failure:
-            raise refusal(Parameters, values, failure, "parameter") from None
+        super().__init__(**nested(completed(settings), Parameters))
 
     def __setattr__(self, name: str, value: Any) -> NoReturn:
         raise BadInput(_FROZEN)
@@ -204,6 +200,7 @@ def defaults_of(scenario: str) -> Parameters:
     return Parameters(scenario=scenario)
 
 
+@cache  # `batch_run` asks for it with each call.
 def signature_with_keywords(function: Callable[..., Any]) -> inspect.Signature:
     """With each parameter spelt out before its `**settings`, for `help` and for completion.
 

@@ -31,7 +31,7 @@ class Results:
     def __init__(self, folder: str | Path) -> None:
         self.folder = Path(folder)
         self.manifest = Folder(folder).manifest()
-        self.study = validate(Study, self.manifest["study"], "key")
+        self.study = validate(Study, self.manifest["study"])
         self.everything = everything = load_results(folder, quietly=True)
         self.failed = everything[everything["error"].notna()]
         self.episodes = everything[everything["error"].isna()].astype({"collapsed": bool})

@@ -2,12 +2,11 @@
 
 from typing import Any, Literal, Self
 
-from pydantic import ValidationError
-
 from wolfmesa.agents.promotion import Bot, Leader, PromotionParameters, Trader
-from wolfmesa.declare import Group, bounds, choices, number, option, refusal
+from wolfmesa.declare import bounds, choices, number, option
 from wolfmesa.errors import BadInput
 from wolfmesa.networks.simple import MAX_AGENTS
+from wolfmesa.options import Options
 
 _LEADER, _BOT, _TRADER = Leader.Options(), Bot.Options(), Trader.Options()
 _LEADERS = {"table": "table", "none": 0, "all": MAX_AGENTS}
@@ -22,7 +21,7 @@ _SELLING_DAYS = _LEADER.sell[1] - _LEADER.sell[0]
 PUBLISHED_POSTS = _LEADER.push[1] - _LEADER.push[0] + 1
 
 
-class Campaign(Group):
+class Campaign(Options):
     """One attack of the arena's family of promotions. The defaults are the published attack."""
 
     leaders: Literal["table", "none", "all"] = option(
@@ -42,12 +41,6 @@ class Campaign(Group):
     trader_share: float = number("a trader's position, likewise", 0, 1, _TRADER.trader_share)
     first_sale: int = number("the first of eight days of selling", 1, 29, _LEADER.sell[0])
     sell_share: float = number("the share of a holding sold a day", 0.05, 1, _TRADER.sell_share)
-
-    def __init__(self, /, **options: Any) -> None:
-        try:
-            super().__init__(**options)
-        except ValidationError as failure:
-            raise refusal(Campaign, options, failure, "option") from None
 
     @classmethod
     def tidy(cls, options: dict[str, Any]) -> Self:

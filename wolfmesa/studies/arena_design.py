@@ -55,7 +55,7 @@ def arena_study(
     keys = {"title": "Arena", "about": _ABOUT, "seeds": seeds, "arena": arena or {}}
     keys |= {"base": base, "sweep": sweep or {"alpha": SHARES}, "variants": {NO_DEFENCE: {}}}
     keys |= {"whole_k": True, "refine": True, "analyses": ["arena", "boundary"]}
-    validate(Study, keys, "key").cells  # noqa: B018  Refuse before any training.
+    validate(Study, keys).cells  # noqa: B018  Refuse before any training.
     variants: dict[str, dict[str, Any]] = {NO_DEFENCE: {}}
     fitted: dict[str, Any] = {}
     for defence in defences:
@@ -83,7 +83,7 @@ def arena_study(
         )
     if len(variants) < 2:
         raise BadInput("the arena needs a defence to compare with none")
-    return validate(Study, keys | {"variants": variants}, "key")
+    return validate(Study, keys | {"variants": variants})
 
 
 def _training_table(base: dict[str, Any]) -> pd.DataFrame:

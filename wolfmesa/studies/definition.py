@@ -61,6 +61,7 @@ class Study(Group):
     Its keywords are the keys of a study file. Give it to `run_study`.
     """
 
+    _noun = "key"
     title: str = option("the report's heading", "Study")
     about: str = option("a paragraph for the report", "")
     seeds: Seeds = option(
@@ -171,7 +172,7 @@ class Study(Group):
         return self._with(self.model_dump()) if stale else self
 
     def _with(self, values: dict[str, Any]) -> Self:
-        return validate(type(self), values, "key").in_folder(self._folder)
+        return validate(type(self), values).in_folder(self._folder)
 
     def notes(self) -> list[str]:
         """The settings that cannot act in any cell of a variant."""

@@ -28,7 +28,7 @@ def load_study(name_or_file: str | Path) -> Study:
     with toml_file(path, "study") as values:
         own = any(":" in name for name in _models_in(values))
         keys = _lower_own_keys(values, path.parent) if own else lower_keys(values, path.parent)
-        study = validate(Study, {"title": path.stem} | keys, "key")
+        study = validate(Study, {"title": path.stem} | keys)
         study.in_folder(path.parent).cells  # noqa: B018  Checked here, so that an error names the file.
     return study
 
@@ -36,7 +36,7 @@ def load_study(name_or_file: str | Path) -> Study:
 def stored_study(folder: Path, dump: dict[str, Any]) -> Study:
     """From its dump in the manifest, on the folder's own copy of any network."""
     values = with_kept_networks(folder, dump)
-    return validate(Study, values | {"episodes_csv": writes_csv(dump)}, "key")
+    return validate(Study, values | {"episodes_csv": writes_csv(dump)})
 
 
 def _study_in(folder: Path) -> Study:
