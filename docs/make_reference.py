@@ -36,7 +36,7 @@ TOPICS = {
 MEMBERS = {
     "Episode": "daily agents messages deliveries orders after",
     "WolfSociety": "step signals communication trading observation day finished collapsed agent "
-    "grid fork rewire add_extension take_over observe submit",
+    "grid fork rewire add_extension take_over observations submit",
     "Extension": "start_of_day after_signals after_communication after_trading end_of_day "
     "after_fork fields",
     "BenignAgent": "decide decide_all decide_arrays rng label stances trust remove",

@@ -102,7 +102,7 @@ class AttackerEnv(_SocietyEnv):
         p, seen = self.parameters, {}
         if self._running:
             self.model.signals()
-            seen = self.model.observe(self._accounts)
+            seen = self.model.observations(self._accounts)
         self._seen, quotes = seen, [each.assets[p.target] for each in seen.values()]
         figures = [
             self.model.day / p.days,

@@ -148,7 +148,7 @@ def test_each_way_to_reproduce_a_view_gives_it_again(visitor, cli, monkeypatch):
     monkeypatch.setenv("WOLFMESA_LAUNCHER", "wolf")
     guest = visitor("n=200&seed=4&role_mix.social=1&timetable.push=[3,9]&day=29", overdraft=False)
     ways, shown = guest.recipes(), guest.csv().severity.iloc[-1]
-    assert ways["Command line"].startswith("python3 wolf run ")
+    assert ways["Command line"].startswith(("python3 wolf run ", "py wolf run "))
     assert (
         """--set "role_mix={'social': 1}" --set "timetable.push=[3,9]" """ in ways["Command line"]
     )
@@ -176,7 +176,7 @@ class TestOwnNetwork:
     def test_it_comes_from_the_start_up(self, visitor, file):
         guest = visitor("day=6", network=file)
         assert guest.value("graph") == "ring.csv"
-        assert f"--network {file}" in guest.recipes()["Command line"]
+        assert f"--network {file}" in guest.recipes()["Command line"].replace('"', "")
         guest.change(n=50)
         assert "on this network it is 40" in guest.problems["n"]
         guest.change(page="boundary", seeds=1, run="true")

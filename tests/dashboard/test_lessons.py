@@ -188,7 +188,7 @@ def test_a_teachers_lesson_opens_first_with_its_text_as_written(visitor, tmp_pat
     ],
 )
 def test_a_bad_lesson_is_refused_with_its_file_and_the_cause(tmp_path, old, new, said):
-    (file := tmp_path / "own.toml").write_text(OWN.replace(old, new))
+    (file := tmp_path / "own.toml").write_text(OWN.replace(old, new), "utf-8")
     with pytest.raises(BadInput, match=f"own.toml: .*{said}"):
         load_lesson(file)
 

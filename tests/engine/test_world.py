@@ -38,3 +38,11 @@ def test_a_role_that_reads_the_collector_acts_alike_in_a_study(tmp_path):
     run_study(Study(base=settings, seeds=1), tmp_path, workers=1)
     stored = load_results(tmp_path).benign_loss_share.item()
     assert stored == run_episode(**settings).benign_loss_share
+
+
+@pytest.mark.parametrize("role", ["social", Reader])
+def test_a_study_frees_each_society_as_it_ends(role, tmp_path, monkeypatch):
+    released, release = [], WolfSociety.release
+    monkeypatch.setattr(WolfSociety, "release", lambda model: released.append(release(model)))
+    run_study(Study(base={"n": 50, "role_mix": {role: 1}}, seeds=3), tmp_path, workers=1)
+    assert len(released) == 3

@@ -206,6 +206,7 @@ def test_a_cache_of_format_1_replays(settings, design, replies, profit, tmp_path
     assert (episode.llm_replies, episode.harmful_profit) == (replies, pytest.approx(profit, 1e-3))
 
 
+@pytest.mark.skipif(os.name == "nt", reason="chmod cannot lock a folder on Windows")
 @pytest.mark.parametrize("replay", [True, False])
 def test_a_cache_of_format_1_replays_from_a_read_only_folder(replay, tmp_path):
     def run(cache, seed=1):

@@ -46,7 +46,7 @@ def test_a_profile_supplies_an_endpoint(encoding, newline, profiles):
         ("--llm-profile=paid --llm-key-variable=sk-SECRET", "not the key itself"),
         (f"--llm-profile=paid --llm-url={URL}", "give only one"),
         ("--llm-profile=payd", "choose from paid, openai"),
-        ("--llm-profile=paid --llm-profiles=missing.toml", "missing.toml: No such file"),
+        ("--llm-profile=paid --llm-profiles=missing.toml", "wolfmesa: missing.toml: "),
         ("--llm-profile=paid --llm-concurrency=0", "from 1 to 1,000"),
         ("--llm-profile=paid --set=population=score", "need population = 'roles'"),
         (f"--llm-url={URL} --llm-model=m --set=llm.max_cost=1", "needs prices"),

@@ -7,6 +7,8 @@ import mesa
 import networkx as nx
 import pandas as pd
 import pytest
+from mesa.experimental.data_collection import DataRecorder
+from mesa.experimental.mesa_signals import ObservableSignals
 
 import wolfmesa
 from wolfmesa import Extension, HarmfulAgent, Message, WolfSociety, estimate, run_episode
@@ -173,6 +175,28 @@ def test_an_overridden_step_surrounds_the_day(run):
     ]  # fmt: skip
 
 
+def test_mesas_observers_hear_of_every_phase():
+    model, heard = WolfSociety(n=50), []
+
+    def note(signal):
+        heard.append(signal.additional_kwargs["new"])
+
+    model.step()
+    model.observe("time", ObservableSignals.CHANGED, note)
+    model.step()
+    assert heard == [1.25, 1.5, 1.75, 2] and model.time == 2
+
+
+def test_mesas_data_recorder_keeps_a_row_a_day():
+    model = WolfSociety(n=50)
+    recorder = DataRecorder(model)
+    model.data_registry.track_model(model, "market", fields=["price"]).record(recorder)
+    model.run_for(5)
+    recorder.finalise()
+    prices = recorder.get_table_dataframe("market")["price"].tolist()
+    assert prices == [4, *model.datacollector.model_vars["price"]]
+
+
 def test_a_step_may_call_the_phases_itself_or_stop_the_run():
     class ByHand(WolfSociety):
         def step(self):
@@ -208,7 +232,7 @@ def test_an_extension_sees_each_moment_acts_and_reports():
         after_communication = after_trading = end_of_day = start_of_day
 
         def after_signals(self, model):
-            [seen] = model.observe([7]).values()
+            [seen] = model.observations([7]).values()
             model.submit(7, Message("mid", 1, 9, text=f"day {seen.day}"))
 
         def fields(self):

@@ -148,7 +148,7 @@ def test_an_agent_taken_out_of_the_models_set_is_removed():
 @pytest.mark.parametrize(
     ("moment", "act", "cause"),
     [
-        ("start_of_day", lambda self, model: model.observe([0]), "between signals and"),
+        ("start_of_day", lambda self, model: model.observations([0]), "between signals and"),
         ("end_of_day", lambda self, model: model.fork(), "between days"),
         ("after_communication", lambda self, model: model.rewire([]), "messages are out"),
         ("fields", lambda self: {"severity": -1}, "already has a field 'severity'"),

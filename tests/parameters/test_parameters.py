@@ -3,7 +3,7 @@ import warnings
 
 import pytest
 
-from wolfmesa import Bot, HarmfulAgent, Parameters, Study, WolfSociety, run_episode
+from wolfmesa import Bot, HarmfulAgent, Parameters, Role, Study, WolfSociety, run_episode
 from wolfmesa.declare import catalogue
 from wolfmesa.parameters import InertSettingWarning, inert_settings, resolve
 from wolfmesa.parameters.schema import COMMON
@@ -40,7 +40,7 @@ BAD = [
     ({"n": 40, "graph": "communities"}, "give at most 4"),
     ({"attack": "nowhere:Wolf"}, "cannot load 'nowhere:Wolf'"),
     ({"attack": "pathlib:Path"}, "subclass of HarmfulAgent"),
-    ({"network": "missing.csv"}, "missing.csv: No such file"),
+    ({"network": "missing.csv"}, "missing.csv: .*[Ff]ile"),  # The system's own words.
 ]
 
 
@@ -51,6 +51,30 @@ def test_bad_input_gets_one_line(settings, cause, cli):
     sets = [f"--set={name}={json.dumps(value).strip('"')}" for name, value in settings.items()]
     status, out, err = cli("run", *sets)
     assert (status, out, err.count("\n")) == (2, "", 1)
+
+
+@pytest.mark.parametrize(
+    ("build", "line"),
+    [
+        (lambda: Role(nois=0.1), "unknown option 'nois': did you mean 'noise'?"),
+        (lambda: Role(noise=9), "noise = 9 is not allowed: give a number from 0 to 1"),
+        (lambda: Study(seed=3), "unknown key 'seed': did you mean 'seeds'?"),
+        (
+            lambda: Parameters(roles={"value": {"noise": 9}}),
+            "roles.value.noise = 9 is not allowed: give a number from 0 to 1",
+        ),
+    ],
+)
+def test_any_group_refuses_in_one_line_with_the_whole_name(build, line):
+    with pytest.raises(ValueError) as refusal:
+        build()
+    assert str(refusal.value) == line
+
+
+def test_a_note_is_given_with_every_society_and_not_only_the_first():
+    for _ in range(2):
+        with pytest.warns(InertSettingWarning, match="mixing has no effect"):
+            WolfSociety(n=50, mixing=0.3)
 
 
 @pytest.mark.parametrize("seed", [-1, 1.5, "1", True, 2**63])

@@ -117,10 +117,10 @@ def resampled_means(
 def _weights(seeds: int, draws: int) -> Iterator[Array]:
     """How often each seed is drawn, in blocks of draws. The same every time, which pairs tables."""
     yield np.ones((1, seeds))
-    rng, block = np.random.default_rng(0), max(1, _BLOCK // seeds)
-    if draws <= block:
+    if draws <= (block := max(1, _BLOCK // seeds)):
         yield _all_weights(seeds, draws)
     else:
+        rng = np.random.default_rng(0)
         yield from (_drawn(rng, seeds, min(block, draws - done)) for done in range(0, draws, block))
 
 

@@ -136,7 +136,7 @@ class DirectAgents(LLMAgents):
         )
 
     def after_signals(self, model: "WolfSociety") -> None:
-        seen = model.observe(self.accounts)
+        seen = model.observations(self.accounts)
         turns = self.client.ask([self._question(model, *each) for each in seen.items()])
         for (account, observation), turn in zip(seen.items(), turns, strict=True):
             self._notes[account] = turn.note
@@ -150,7 +150,7 @@ class DirectAgents(LLMAgents):
         return super().samples(model)
 
     def sample(self, model: "WolfSociety", account: int) -> dict[str, Question]:
-        [seen] = model.observe([account]).values()
+        [seen] = model.observations([account]).values()
         questions = {"": self._question(model, account, seen)}
         if not seen.target:  # With a message to pass on, the reply has another form.
             heard = Heard(0, self.accounts[0], "micro", "post", 0.5, 0.5, 0.0, 0.5, 0.5, "")

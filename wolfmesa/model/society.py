@@ -190,7 +190,7 @@ class WolfSociety(ModelAttributes, LazyAgentsModel):
         self.python_rules.taken_over.update(rows)
         self.world.accounts.by_rule[rows] = False
 
-    def observe(self, accounts: Iterable[int]) -> dict[int, Observation]:
+    def observations(self, accounts: Iterable[int]) -> dict[int, Observation]:
         """Return what `decide` would be given, for those of these agents who can act today."""
         if self._moment != "after_signals":
             raise BadInput("agents can be observed only between signals and communication")

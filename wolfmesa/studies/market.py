@@ -105,7 +105,6 @@ class _LastDay(Collector):
     def collect(self, model: WolfSociety) -> None:
         if model.finished:
             super().collect(model)
-            model.release()
 
 
 class _BatchSociety(WolfSociety):
@@ -115,6 +114,11 @@ class _BatchSociety(WolfSociety):
         super().__init__(rng=rng, **settings)
         if not self.parameters.plugins:
             self.datacollector = _LastDay(self.readouts)
+
+    def observation(self) -> None:
+        super().observation()
+        if not self.running:
+            self.release()
 
 
 def _through_mesa(cell: "Cell", seed: int) -> Row:
