@@ -45,11 +45,12 @@ def add_settings(command: argparse.ArgumentParser, *shortcuts: str, **helps: str
     )  # fmt: skip
 
 
-def add_workers(command: argparse.ArgumentParser) -> None:
+def add_workers(command: argparse.ArgumentParser, cluster: bool = True) -> None:
     command.add_argument("--workers", type=int, help="worker processes (one per core)")
-    command.add_argument(
-        "--scheduler", metavar="ADDRESS", help="run on this Dask scheduler instead"
-    )
+    if cluster:
+        command.add_argument(
+            "--scheduler", metavar="ADDRESS", help="run on this Dask scheduler instead"
+        )
 
 
 def add_study_options(
@@ -201,6 +202,7 @@ def build_parser() -> Parser:
 
     report = command("report", "rebuild a results folder's report, without simulating")
     report.add_argument("folder", metavar="DIR")
+    add_workers(report, cluster=False)
 
     app = command("app", "open the dashboard in a browser")
     add_settings(app, "scenario", "n", "alpha", "k", "network", "attackers")

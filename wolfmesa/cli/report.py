@@ -7,5 +7,5 @@ import wolfmesa
 
 
 def main(options: Namespace) -> None:
-    report = wolfmesa.write_report(options.folder)
+    report = wolfmesa.write_report(options.folder, workers=options.workers)
     print(f"{report.as_text()}\n\nReport: {Path(options.folder, 'report.html')}")

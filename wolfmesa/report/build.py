@@ -18,7 +18,7 @@ from wolfmesa.report.llm import llm_usage
 from wolfmesa.report.results import AllFailed, Results
 from wolfmesa.report.section import SUBSCRIPT, Image, Picture, Section, Table, worded
 from wolfmesa.studies.episodes import NothingYet, resuming
-from wolfmesa.studies.executors import Runner
+from wolfmesa.studies.executors import Runner, open_runner
 from wolfmesa.studies.store import Folder, writes_csv
 
 
@@ -54,16 +54,18 @@ def _aligned(table: Table) -> str:
     return "\n".join(("  " + "  ".join(line)).rstrip() for line in zip(*padded, strict=True))
 
 
-def write_report(folder: str | Path) -> Chapter:
+def write_report(folder: str | Path, *, workers: int | None = 1) -> Chapter:
     """Write the report, tables and figures of a results folder, without simulating.
 
     The result's `answer` is the report's first sentence, and `as_text()` what commands print.
+    The studies of `reproduce` are shared among `workers` processes; `None` is one for each core.
     """
     store = Folder(folder)
     store.manifest()  # Refuse anything else before locking it.
     with store.claimed() as manifest, style.styled():
         if "studies" in manifest:
-            return write_joint_report(store.path, manifest["studies"])
+            with open_runner(workers) as run:
+                return write_joint_report(store.path, manifest["studies"], run)
         try:
             return _write_study(Results(store.path))
         except AllFailed as none:  # That a model refuses every episode is a finding too.
@@ -74,7 +76,7 @@ def write_report(folder: str | Path) -> Chapter:
             return chapter
 
 
-def write_joint_report(folder: Path, names: list[str], run: Runner = map) -> Chapter:
+def write_joint_report(folder: Path, names: list[str], run: Runner) -> Chapter:
     """One page for several studies, each in its own subfolder. The caller holds the lock."""
     studies = {}
     for name in (name for name in names if (folder / name / "episodes").exists()):
