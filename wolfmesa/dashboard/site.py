@@ -3,8 +3,9 @@
 import gc
 import os
 import re
+import sys
 import warnings
-from importlib import resources
+from importlib import metadata, resources
 from typing import Any
 
 import solara
@@ -30,13 +31,13 @@ def configure_solara() -> None:
     """Makes Solara's server call no other host, and its pages reload when they have lost it.
 
     It also compiles the simulation, so that no visitor waits. Call it before the first page.
+    On Windows the server does fetch Solara's scripts, once.
     """
     server = solara.server.settings
     server.telemetry.mixpanel_enable = False
     server.main.mode = "production"  # In any other, the page reports to solara.dev.
     if "SOLARA_ASSETS_CDN" not in os.environ:
-        _require_scripts()
-        solara.settings.assets.cdn = ""  # What is not installed is then missing, not fetched.
+        _use_installed_scripts()
     server.theme.loader, server.theme.show_banner = "plain", False
     server.theme.title = "wolfmesa"
     server.theme.force_refresh = True  # The address holds the view, so a reload loses nothing.
@@ -50,8 +51,13 @@ def configure_solara() -> None:
     collect_seldom()
 
 
-def _require_scripts() -> None:
-    """solara-assets is released less often than Solara, which may come to need newer scripts."""
+def _use_installed_scripts() -> None:
+    """On Windows they cannot usually be installed, so Solara fetches and keeps each one."""
+    if sys.platform == "win32" and not any(metadata.distributions(name="solara-assets")):
+        cdn = solara.settings.assets.cdn
+        print(f"The first visit needs the internet, for scripts from {cdn}", file=sys.stderr)
+        return
+    # solara-assets is released less often than Solara, which may come to need newer scripts.
     page = (resources.files("solara.server") / "templates/solara.html.j2").read_text("utf-8")
     for script in set(re.findall(r"@widgetti/solara-vuetify-app@[\d.]+", page)):
         if not (solara.server.settings.assets.proxy_cache_dir / script).is_dir():
@@ -59,6 +65,7 @@ def _require_scripts() -> None:
                 f'Solara {solara.__version__} lacks its scripts: install "solara[assets]", or let '
                 "it fetch them by setting SOLARA_ASSETS_CDN=https://cdn.jsdelivr.net/npm/"
             )
+    solara.settings.assets.cdn = ""  # What is not installed is then missing, not fetched.
 
 
 def _compile() -> None:
