@@ -120,6 +120,9 @@ def test_reproduce_gives_one_report_that_opens_with_the_claims(cli, tmp_path):
     assert int(copied[1]) > 20 and not episodes.collapsed.isna().any()
     cli("study", "roles", "--seeds", 2, "--out", alone := tmp_path / "alone")
     pd.testing.assert_frame_equal(load_results(tmp_path / "roles"), load_results(alone))
+    (tmp_path / "report.html").unlink()
+    assert cli("report", tmp_path, "--workers", 2)[:2] == (0, out)
+    assert (tmp_path / "report.html").read_text("utf-8") == page
 
 
 def test_the_defences_study_ranks_them(cli, tmp_path):
