@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtri, stdtrit
 
 from wolfmesa.engine.state import Array
 from wolfmesa.errors import BadInput
@@ -134,10 +135,22 @@ def _drawn(rng: np.random.Generator, seeds: int, rows: int) -> Array:
     return np.bincount(picks.ravel(), minlength=rows * seeds).reshape(rows, seeds).astype(float)
 
 
+def few_seeds_factor(seeds: int) -> float:
+    """By how much the 95% interval of a bootstrap falls short (Hesterberg, 2015)."""
+    return float(stdtrit(seeds - 1, 0.975) / ndtri(0.975) * np.sqrt(seeds / (seeds - 1)))
+
+
+def spread_out(observed_then_draws: Array, episodes: pd.DataFrame) -> Array:
+    """With the draws moved away from the estimate, as far as the table's few seeds require."""
+    observed, draws = observed_then_draws[:1], observed_then_draws[1:]
+    factor = few_seeds_factor(max(2, episodes["seed"].nunique()))
+    return np.concatenate([observed, observed + factor * (draws - observed)])
+
+
 def mean_of(episodes: pd.DataFrame, field: str, draws: int = DRAWS) -> Estimate:
     """Estimate the mean of a field, over seeds and then over cells."""
     [(_, means)] = resampled_means([episodes], field, draws)
-    return Estimate.of(means.mean(axis=1))
+    return Estimate.of(spread_out(means.mean(axis=1), episodes))
 
 
 def paired_difference(

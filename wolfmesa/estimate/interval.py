@@ -8,9 +8,10 @@ whichever method reaches further.
 from functools import lru_cache
 
 import numpy as np
-from scipy.special import ndtri, stdtrit
+from scipy.special import ndtri
 
 from wolfmesa.engine.state import Array
+from wolfmesa.estimate.bootstrap import few_seeds_factor
 from wolfmesa.estimate.staircase import Posterior, crossing_posterior, ladder
 
 _FINE, _WIDE = 0.05, 0.6  # The precision of the ladder: up to twice the grid's reach, and beyond.
@@ -26,11 +27,6 @@ def grid_posterior(n: int, cells: tuple[tuple[int, int, int], ...]) -> Posterior
     counts = np.zeros((2, rungs.size), int)
     counts[:, np.searchsorted(rungs, k)] = episodes, collapses
     return crossing_posterior(rungs, counts[0], counts[1], on_grid=True)
-
-
-def _few_seeds_factor(seeds: int) -> float:
-    """By how much percentiles of a bootstrap fall short (Hesterberg, 2015)."""
-    return float(stdtrit(seeds - 1, _ENDS[1]) / ndtri(_ENDS[1]) * np.sqrt(seeds / (seeds - 1)))
 
 
 def _width(ordered: Array) -> float:
@@ -55,7 +51,7 @@ def widened(
     # A curve that never crosses counts as crossing at N.
     logs = np.log1p(np.sort(by_seeds).clip(max=n))
     middle = np.median(logs)
-    by_seeds = np.expm1((middle + (logs - middle) * _few_seeds_factor(seeds)).clip(0, np.log1p(n)))
+    by_seeds = np.expm1((middle + (logs - middle) * few_seeds_factor(seeds)).clip(0, np.log1p(n)))
     both = by_seeds, posterior.quantile(shares).clip(max=n)
     either = np.where(shares < 0.5, np.minimum(*both), np.maximum(*both))
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from wolfmesa.engine.state import Array
 from wolfmesa.errors import unknown
-from wolfmesa.estimate.bootstrap import DRAWS, Estimate, log_fit, resampled_means
+from wolfmesa.estimate.bootstrap import DRAWS, Estimate, log_fit, resampled_means, spread_out
 
 type Cells = Literal["all", "subcritical", "no collapse"]
 CELL_SETS: tuple[Cells, ...] = ("all", "subcritical", "no collapse")
@@ -50,7 +50,7 @@ def response_surface(episodes: pd.DataFrame, over: Cells = "all", draws: int = D
     `over` chooses the cells: "all", the "subcritical" ones, or those with "no collapse".
     """
     cells, severity = _severities(episodes, over, draws)
-    constant, b_n, b_k = _fit(cells, severity).T
+    constant, b_n, b_k = spread_out(_fit(cells, severity), episodes).T
     with np.errstate(divide="ignore", invalid="ignore"):
         slopes = Estimate.of(b_n), Estimate.of(b_k), Estimate.of(1 + b_n / _unless_flat(b_k))
     counts = int((severity[0] > 0).sum()), int((severity[0] == 0).sum())
@@ -62,7 +62,8 @@ def held_out_draws(episodes: pd.DataFrame, draws: int = DRAWS) -> pd.DataFrame:
     cells, severity = _severities(episodes, "subcritical", draws)
     predicted = {}
     for n in cells["n"].unique():
-        constant, b_n, b_k = _fit(cells, np.where(cells["n"] == n, np.nan, severity)).T
+        fit = _fit(cells, np.where(cells["n"] == n, np.nan, severity))
+        constant, b_n, b_k = spread_out(fit, episodes).T
         with np.errstate(all="ignore"):
             predicted[n] = np.exp(-(constant + b_n * np.log(n)) / _unless_flat(b_k)) / n
     return pd.DataFrame(predicted)

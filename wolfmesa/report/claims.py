@@ -9,7 +9,7 @@ import pandas as pd
 
 from wolfmesa import estimate
 from wolfmesa.estimate import Estimate
-from wolfmesa.estimate.bootstrap import resampled_means
+from wolfmesa.estimate.bootstrap import resampled_means, spread_out
 from wolfmesa.estimate.boundary import boundary_draws
 from wolfmesa.estimate.response import CELL_SETS, held_out_draws
 from wolfmesa.estimate.verdict import Direction
@@ -155,7 +155,7 @@ def _scenarios(results: Results, _: Studies) -> Iterator[Claim]:
             text = f"{series.upper()} turns within this range of α, N = {n:,}"
             yield Claim(text, _alpha_c(results, series, n), interval=turn)
     [(_cells, severity)] = resampled_means([results.series["s4"]], "severity")
-    margin = Estimate.of(np.max(severity, axis=1) - 1)
+    margin = Estimate.of(spread_out(np.max(severity, axis=1) - 1, results.series["s4"]))
     yield Claim(
         "S4 stays short of collapse: largest mean severity − 1", margin, 0.083 - 1, None, "negative"
     )

@@ -7,7 +7,7 @@ import pandas as pd
 
 from wolfmesa import estimate
 from wolfmesa.episode import HARMS
-from wolfmesa.estimate.bootstrap import Estimate, log_fit, resampled_means
+from wolfmesa.estimate.bootstrap import Estimate, log_fit, resampled_means, spread_out
 from wolfmesa.estimate.information import MEASURES
 from wolfmesa.estimate.response import CELL_SETS
 from wolfmesa.report import answers, figures
@@ -183,7 +183,8 @@ def _changes(results: Results, series: str, fields: tuple[str, ...]) -> dict[str
 def reduction(results: Results) -> Section:
     def slope(episodes: pd.DataFrame) -> list[dict[str, float]]:
         [(cells, gain)] = resampled_means([episodes], "gain")
-        return [Estimate.of(log_fit(gain, cells["n"])[:, 1]).columns("zeta")]
+        zeta = spread_out(log_fit(gain, cells["n"])[:, 1], episodes)
+        return [Estimate.of(zeta).columns("zeta")]
 
     by_size = results.episodes.groupby(["series", "n"], sort=False)[["spectral_radius", "gain"]]
     slopes = results.per_series(slope)
