@@ -5,7 +5,8 @@ import pickle
 
 import numpy as np
 import pytest
-from pydantic import Field
+from pydantic import Field, field_validator, model_validator
+from pydantic_core import PydanticCustomError
 
 import wolfmesa
 from wolfmesa import Message, Parameters, Study, WolfSociety, load_results, run_episode, run_study
@@ -146,3 +147,68 @@ def test_defences_stack_and_none_lifts_what_another_imposes():
     options = {"defence_options": {"relay_cap": 0}}
     assert run(Loud, "relay_limit", Forgiving).fields == run(Loud, "relay_limit").fields
     assert run(Loud, "relay_limit").relays_stopped > 0
+
+
+class Leg(wolfmesa.Options):
+    size: float = 1
+
+
+class Unusual(wolfmesa.Options):
+    rate: float = Field(0.5, alias="Rate")
+    legs: tuple[Leg, ...] = ()
+    side: str = "Buy"
+
+    @field_validator("side")
+    @classmethod
+    def _known(cls, side):
+        if side not in ("Buy", "Sell"):
+            raise ValueError("give Buy or Sell")
+        return side
+
+    @model_validator(mode="after")
+    def _together(self):
+        if self.side == "Sell" and not self.legs:
+            raise PydanticCustomError("legs", "A sale needs legs")
+        return self
+
+
+@pytest.mark.parametrize(
+    ("given", "line"),
+    [
+        ({"Rate": "fast"}, "Rate: input should be a valid number"),
+        ({"legs": [{"size": "big"}]}, "legs.0.size: input should be a valid number"),
+        ({"side": "hold"}, "side = 'hold' is not allowed: give Buy or Sell"),
+        ({"side": "Sell"}, "A sale needs legs"),
+    ],
+)
+def test_whatever_pydantic_allows_in_options_is_refused_in_the_users_words(given, line):
+    with pytest.raises(ValueError, match=f"^{line}"):
+        Unusual(**given)
+
+
+def test_a_default_out_of_range_is_named():
+    class Short(wolfmesa.Options):
+        size: float = Field(-1, ge=0)
+
+    with pytest.raises(ValueError, match="size = -1 is not allowed"):
+        Short()
+
+
+class Fan(wolfmesa.SocialAgent):
+    traits = wolfmesa.Role(attention=8)
+
+
+@pytest.mark.parametrize(
+    ("as_object", "as_dict"),
+    [
+        ({"roles": {"social": wolfmesa.Role(noise=0.2)}}, {"roles.social.noise": 0.2}),
+        (
+            {"role_options": {Fan: wolfmesa.Role(noise=0.2)}},
+            {"role_options": {Fan: {"noise": 0.2}}},
+        ),
+        ({"role_options": Fan.Options(noise=0.2)}, {"role_options": {"noise": 0.2}}),
+    ],
+)
+def test_options_given_as_an_object_change_only_what_they_name(as_object, as_dict):
+    base = {"n": 100, "role_mix": {Fan: 1, "social": 1, "value": 1}}
+    assert run_episode(**base, **as_object).fields == run_episode(**base, **as_dict).fields

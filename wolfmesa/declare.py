@@ -47,13 +47,13 @@ def cached_on_group[G: Group, *Keys, R](
 
     A study builds thousands of societies from one group, which is frozen.
     """
-    answers: dict[int, dict[tuple[*Keys], R]] = {}
+    answers: dict[int, tuple[weakref.ref[G], dict[tuple[*Keys], R]]] = {}
 
     @wraps(work)
     def cached(group: G, *keys: *Keys) -> R:
-        if (known := answers.get(id(group))) is None:
-            known = answers[id(group)] = {}
-            weakref.finalize(group, answers.pop, id(group), None)
+        if (identity := id(group)) not in answers:
+            answers[identity] = weakref.ref(group, lambda _: answers.pop(identity)), {}
+        _, known = answers[identity]
         if keys not in known:
             known[keys] = work(group, *keys)
         return known[keys]
@@ -178,15 +178,19 @@ def _refusal(group: type[Group], values: Mapping[str, Any], failure: ValidationE
     path = [str(part) for part in error["loc"]]
     if error["type"] == "extra_forbidden":
         return unknown(group._noun, ".".join(path), fields)
+    said = error["msg"].removeprefix("Value error, ").replace("Input ", "input ", 1)
     for depth in range(len(path), 0, -1):
         if (name := ".".join(path[:depth])) not in fields:
             continue
-        given = value_at(values, name)
-        problem = "is missing" if given is None else f"= {given!r:.80} is not allowed"
-        reason = f"give {allowed(fields[name])}" if is_ours(fields[name]) else error["msg"].lower()
+        given = error["input"] if depth == len(path) else value_at(values, name)
+        missing = error["type"] == "missing" and depth == len(path)
+        problem = "is missing" if missing else f"= {given!r:.80} is not allowed"
+        reason = f"give {allowed(fields[name])}" if is_ours(fields[name]) else said
         return BadInput(f"{name} {problem}: {reason}", name)
     if error["type"] in ("value_error", "assertion_error"):
         cause = error["ctx"]["error"]
         return cause if isinstance(cause, BadInput) else BadInput(str(cause))
-    example = next(name for name in fields if name.startswith(".".join(path)))
-    return BadInput(f"{'.'.join(path)} is a table: set its entries, such as {example}")
+    place = ".".join(path)
+    if example := next((name for name in fields if name.startswith(f"{place}.")), None):
+        return BadInput(f"{place} is a table: set its entries, such as {example}")
+    return BadInput(f"{place}: {said}" if place else said)

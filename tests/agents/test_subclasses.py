@@ -148,5 +148,5 @@ def test_a_message_that_has_expired_cannot_be_reshared():
 
 
 def test_the_rule_cannot_be_asked_outside_a_decision():
-    with pytest.raises(ValueError, match="just given"):
+    with pytest.raises(ValueError, match="only inside decide"):
         WolfSociety(n=30).agent(0).decide(None)

@@ -5,7 +5,16 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from wolfmesa import BenignAgent, Order, Study, WolfSociety, load_results, run_episode, run_study
+from wolfmesa import (
+    BenignAgent,
+    Order,
+    SocialAgent,
+    Study,
+    WolfSociety,
+    load_results,
+    run_episode,
+    run_study,
+)
 
 
 def test_an_array_cannot_be_swapped_behind_the_kernels():
@@ -27,6 +36,15 @@ def test_a_finished_episode_does_not_keep_its_network_alive():
     assert parameters() is None
 
 
+class Diarist(SocialAgent):
+    def __init__(self, model, account):
+        super().__init__(model, account)
+        model.schedule_event(self.note, at=model.days)
+
+    def note(self):
+        self.last_cash = self.cash
+
+
 class Reader(BenignAgent):
     def decide(self, observation):
         prices = self.model.datacollector.model_vars["price"]
@@ -40,8 +58,8 @@ def test_a_role_that_reads_the_collector_acts_alike_in_a_study(tmp_path):
     assert stored == run_episode(**settings).benign_loss_share
 
 
-@pytest.mark.parametrize("role", ["social", Reader])
-def test_a_study_frees_each_society_as_it_ends(role, tmp_path, monkeypatch):
+@pytest.mark.parametrize("role", ["social", Diarist])
+def test_a_study_frees_each_society_after_its_last_event(role, tmp_path, monkeypatch):
     released, release = [], WolfSociety.release
     monkeypatch.setattr(WolfSociety, "release", lambda model: released.append(release(model)))
     run_study(Study(base={"n": 50, "role_mix": {role: 1}}, seeds=3), tmp_path, workers=1)

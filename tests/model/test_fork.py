@@ -2,6 +2,7 @@
 
 import pandas as pd
 import pytest
+from mesa.experimental.data_collection import DataRecorder
 
 from wolfmesa import Defence, Episode, Options, Parameters, WolfSociety, harm_over_twin, run_episode
 
@@ -116,6 +117,22 @@ def test_a_fork_takes_no_event_that_would_act_on_the_original():
     model.run_for(0.5)
     with pytest.raises(ValueError, match="between days"):
         model.fork()
+
+
+def test_a_fork_takes_no_observer_that_would_act_on_the_original():
+    model = after(1)
+
+    def shock(_signal):
+        model.agent(0).cash = 0
+
+    model.observe("time", "changed", shock)
+    with pytest.raises(ValueError, match="observer shock"):
+        model.fork()
+    model.unobserve("time", "changed", shock)
+    recorder = DataRecorder(model)
+    model.data_registry.track_model(model, "market", fields=["price"]).record(recorder)
+    model.fork().run_model()
+    assert recorder.get_table_dataframe("market").empty
 
 
 def test_harm_needs_a_true_twin():

@@ -58,6 +58,7 @@ def test_bad_input_gets_one_line(settings, cause, cli):
     [
         (lambda: Role(nois=0.1), "unknown option 'nois': did you mean 'noise'?"),
         (lambda: Role(noise=9), "noise = 9 is not allowed: give a number from 0 to 1"),
+        (lambda: Study(n=100), "n is a parameter, and not a key: put it in base or sweep"),
         (lambda: Study(seed=3), "unknown key 'seed': did you mean 'seeds'?"),
         (
             lambda: Parameters(roles={"value": {"noise": 9}}),

@@ -112,6 +112,12 @@ def test_a_lost_manifest_strands_no_episode(town, cli, computed, damage):
     assert cli(*f"{GRID} 4 5".split())[:2] == (0, before) and len(computed) == 32
 
 
+def test_a_folder_of_results_folders_is_not_called_damaged(town, cli):
+    cli(*f"{GRID} 4 5".split())
+    status, _, err = cli("report", ".")
+    assert status == 2 and "name a study in it, such as g," in err
+
+
 def test_a_defence_is_held_against_no_defence_under_the_same_attack(run, tmp_path):
     variants = {
         f"{attack}, {defence}": {"attack": attack, "defence": defence}

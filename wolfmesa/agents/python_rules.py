@@ -77,7 +77,12 @@ class PythonRules:
 
     def built_in_actions(self, agent: SocietyAgent, observation: Observation) -> list[Action]:
         row = agent._row
-        if row not in self._asked or self._asked[row] is not observation:
+        if row not in self._asked:
+            raise BadInput(
+                "the built-in rule can be called only inside decide, as super().decide(…): "
+                "to change part of what an agent does, subclass its role"
+            )
+        if self._asked[row] is not observation:
             raise BadInput(
                 "the built-in rule decides on the agent's own state, so pass it the observation "
                 "that decide was just given: to sway it, change the agent's traits or its Options"

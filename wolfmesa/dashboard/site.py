@@ -62,8 +62,9 @@ def _use_installed_scripts() -> None:
     for script in set(re.findall(r"@widgetti/solara-vuetify-app@[\d.]+", page)):
         if not (solara.server.settings.assets.proxy_cache_dir / script).is_dir():
             raise Stopped(
-                f'Solara {solara.__version__} lacks its scripts: install "solara[assets]", or let '
-                "it fetch them by setting SOLARA_ASSETS_CDN=https://cdn.jsdelivr.net/npm/"
+                f"Solara {solara.__version__} lacks its scripts. In a clone, python3 wolf app "
+                "installs them. Otherwise install or upgrade solara-assets, or let Solara fetch "
+                "them by setting SOLARA_ASSETS_CDN=https://cdn.jsdelivr.net/npm/"
             )
     solara.settings.assets.cdn = ""  # What is not installed is then missing, not fetched.
 

@@ -23,9 +23,9 @@ def parts(first: int, end: int) -> list[tuple[int, int]]:
 
 def in_parts[T](work: Callable[..., T], world: Any, first: int, end: int, *more: Any) -> list[T]:
     """`work(world, first, end, *more)` for each part of these rows, all at once."""
-    if end - first < 2 * MIN_ROWS:
+    if end - first < 2 * MIN_ROWS or limit == 1:
         return [work(world, first, end, *more)]
     own, *others = parts(first, end)
-    with ThreadPoolExecutor(len(others) + 1) as pool:
+    with ThreadPoolExecutor(len(others)) as pool:
         started = [pool.submit(work, world, *rows, *more) for rows in others]
         return [work(world, *own, *more), *(each.result() for each in started)]

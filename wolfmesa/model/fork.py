@@ -42,6 +42,12 @@ def check_copyable(model: "WolfSociety") -> None:
                 f"the event {getattr(call, '__name__', call)} cannot be copied to a fork: "
                 "schedule it afterwards, or make it a method of the model or of an extension"
             )
+    for observer in (each() for observers in model.subscribers.values() for each in observers):
+        if isinstance(observer, FunctionType):  # A method is copied with its object.
+            raise BadInput(
+                f"the observer {observer.__name__} cannot be copied to a fork: "
+                "add it afterwards, or make it a method of the model or of an extension"
+            )
     collector = model.datacollector
     by_type = collector.agenttype_reporters.values()
     for reporters in (collector.model_reporters, collector.agent_reporters, *by_type):

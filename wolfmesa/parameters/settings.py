@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, KeysView, Mapping
 from typing import Any
 
 from wolfmesa import plugins
+from wolfmesa.agents.traits import Role
 from wolfmesa.declare import Group
 from wolfmesa.errors import BadInput
 from wolfmesa.llm.parameters import displaced_by, with_endpoint
@@ -30,7 +31,9 @@ def flatten(settings: Settings, prefix: str = "") -> dict[str, Any]:
         name = f"{prefix}{plugins.name_of(key)}"
         head, _, entry = name.partition(".")
         if isinstance(value, Group):
-            value = value.model_dump()
+            # These say only what differs from a class's own values.
+            partial = type(value) is Role or head in OPTION_TABLES.values()
+            value = value.model_dump(exclude_unset=partial)
         if head in (*_MIXES, ATTACKERS) and entry:
             flat[head] = flat.get(head, {}) | {entry: _plain(value)}
         elif isinstance(value, Mapping) and name not in _GIVEN_WHOLE:

@@ -62,10 +62,9 @@ def write_report(folder: str | Path, *, workers: int | None = 1) -> Chapter:
     """
     store = Folder(folder)
     store.manifest()  # Refuse anything else before locking it.
-    with store.claimed() as manifest, style.styled():
+    with open_runner(workers) as run, store.claimed() as manifest, style.styled():
         if "studies" in manifest:
-            with open_runner(workers) as run:
-                return write_joint_report(store.path, manifest["studies"], run)
+            return write_joint_report(store.path, manifest["studies"], run)
         try:
             return _write_study(Results(store.path))
         except AllFailed as none:  # That a model refuses every episode is a finding too.

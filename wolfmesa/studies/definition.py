@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import Field, PrivateAttr, model_validator
+from pydantic import Field, PrivateAttr, field_validator, model_validator
 
 from wolfmesa import plugins
 from wolfmesa.declare import Group, number, option, positive, validate
@@ -20,7 +20,7 @@ from wolfmesa.llm.parameters import (
     displaced_by,
     require_one_endpoint,
 )
-from wolfmesa.parameters import InertSettingWarning, Settings
+from wolfmesa.parameters import InertSettingWarning, Parameters, Settings
 from wolfmesa.parameters.settings import MAX_SEED, flatten, override
 from wolfmesa.sources import reload_edited
 from wolfmesa.studies.any_model import AXES
@@ -102,6 +102,18 @@ class Study(Group):
     )
 
     _folder: Path | None = PrivateAttr(None)  # Of its file.
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_parameters(cls, keys: Any) -> Any:
+        if stray := [key for key in keys if key in Parameters.model_fields]:
+            raise BadInput(f"{stray[0]} is a parameter, and not a key: put it in base or sweep")
+        return keys
+
+    @field_validator("seeds", mode="before")
+    @classmethod
+    def _from_numpy(cls, seeds: Any) -> Any:
+        return seeds.tolist() if hasattr(seeds, "tolist") else seeds
 
     @model_validator(mode="after")
     def _settle_the_seeds(self) -> Self:

@@ -115,8 +115,8 @@ class _BatchSociety(WolfSociety):
         if not self.parameters.plugins:
             self.datacollector = _LastDay(self.readouts)
 
-    def observation(self) -> None:
-        super().observation()
+    def _advance_time(self, until: float) -> None:
+        super()._advance_time(until)  # A user's event may come after the last phase.
         if not self.running:
             self.release()
 

@@ -40,6 +40,12 @@ class Folder:
     def manifest(self) -> dict[str, Any]:
         if manifest := self._readable_manifest():
             return manifest
+        inner = next((each.parent for each in self.path.glob("*/manifest.json")), None)
+        if inner and not (self._manifest.exists() or self._holds_episodes("cells")):
+            raise BadInput(
+                f"{self.path} has no manifest.json: name a study in it, such as {inner}, "
+                f"or if reproduce wrote it, run that again with --out {self.path}"
+            )
         if self._holds_episodes():
             raise BadInput(
                 f"{self._manifest} is lost or damaged, but the episodes are intact: "
