@@ -1,5 +1,7 @@
 """The dashboard with real LLM agents, against the stub."""
 
+import threading
+
 import pytest
 from stub_endpoint import error
 
@@ -35,7 +37,8 @@ def test_only_a_step_pays_and_no_day_is_paid_for_twice(visitor, stub, direct):
 
 
 def test_a_waiting_step_says_so_drops_clicks_and_blocks_no_page(visitor, stub, direct):
-    stub.delay = 0.3
+    answering = threading.Event()
+    stub.script = lambda request: answering.wait(60) and None
     guest = visitor(**direct)
     for _ in range(3):
         guest.press("Step")
@@ -43,6 +46,7 @@ def test_a_waiting_step_says_so_drops_clicks_and_blocks_no_page(visitor, stub, d
     guest.press("lessons")
     assert guest.text("question") and guest.session.state.purchase
     guest.press("society")
+    answering.set()
     guest.sees("day", "Day 0 of")
     assert len(stub.requests) == 20
 
