@@ -148,10 +148,11 @@ def _first_slot(inboxes: Inboxes, opened: Array, agent: int) -> Any:
 
 
 @rule
-def _fetch_inbox(inboxes: Inboxes, agent: np.uint64) -> None:
+def _fetch_inbox(inboxes: Inboxes, opened: Array, agent: int) -> None:
     """Attention waits on memory, so it asks early for an inbox, and then for what that names."""
-    for age in (1, 9):  # Eight deliveries fill a line of the cache.
-        prefetch(inboxes.deliveries[agent], inboxes.next_slot[agent] - age)
+    slot, size = _first_slot(inboxes, opened, agent), inboxes.deliveries.shape[1]
+    for step in (0, 8, 16):  # Eight deliveries fill a line of the cache.
+        prefetch(inboxes.deliveries[agent], slot + step - size * (slot + step >= size))
 
 
 @rule
@@ -196,7 +197,7 @@ def attend(world: World, first: int, end: int) -> tuple[int, int, int]:
     for row in range(first, end):
         agent: Any = np.uint64(row)  # Unsigned, so that Numba tests no index's sign.
         if row + 2 * _AHEAD < end:
-            _fetch_inbox(inboxes, np.uint64(row + 2 * _AHEAD))
+            _fetch_inbox(inboxes, opened, row + 2 * _AHEAD)
             if messages.nbytes > 2 * CACHE_BYTES:
                 _fetch_messages(inboxes, trust, opened, messages, row + _AHEAD)
         key, inbox, caution = stream ^ keys[agent], deliveries[agent], cautions[agent]
