@@ -11,6 +11,7 @@ import sys
 import threading
 import time
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from tempfile import TemporaryDirectory
 from urllib.parse import urlsplit
 
@@ -18,6 +19,8 @@ import pytest
 from websockets.sync.client import connect
 
 APP = ("wolfmesa", "app", "--no-open")
+_PAGE = Path(__file__).parents[2] / "app" / "app.py"
+SOLARA_RUN = ("solara", "run", _PAGE, "--host", "127.0.0.1", "--no-open", "--no-check-version")
 CHROMIUM_FLAGS = [
     *["--disable-background-networking", "--disable-component-update", "--disable-sync"],
     *["--disable-quic", "--no-first-run", "--disable-gpu"],

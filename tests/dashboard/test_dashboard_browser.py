@@ -1,11 +1,10 @@
 """The dashboard in real browsers."""
 
 import re
-from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
-from browsers import APP, Proxy, firefox, serving
+from browsers import APP, SOLARA_RUN, Proxy, firefox, serving
 from playwright.sync_api import expect
 
 import wolfmesa
@@ -290,10 +289,7 @@ def test_a_replay_plays_by_itself_and_is_the_pages_own(tab, address, cli, tmp_pa
 
 
 def test_solara_run_serves_the_dashboard_and_mesas_page(tab):
-    script = Path(__file__).parents[2] / "app" / "app.py"
-    with serving(
-        "solara", "run", script, "--host", "127.0.0.1", "--no-open", "--no-check-version"
-    ) as address:
+    with serving(*SOLARA_RUN) as address:
         page = tab(address, "n=100&day=2")
         expect(page.locator(".day")).to_have_text("Day 2 of 29")
         page = tab(address, "mesa", ready=".network")
