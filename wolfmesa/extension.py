@@ -1,10 +1,11 @@
 """The one way to add to a society from outside: defences, LLM agents and recorders all use it."""
 
-import difflib
+import inspect
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from wolfmesa.errors import BadInput
+from wolfmesa.spelling import check_spelling
 
 if TYPE_CHECKING:
     from wolfmesa.model import WolfSociety
@@ -17,12 +18,7 @@ class Extension:
     """
 
     def __init_subclass__(cls) -> None:
-        moments = [name for name in vars(Extension) if name.startswith(("start", "after", "end"))]
-        for name in vars(cls).keys() - moments:
-            if near := difflib.get_close_matches(name, moments, 1, 0.9):
-                raise BadInput(
-                    f"{cls.__name__}.{name} would never be called: did you mean {near[0]}?"
-                )
+        check_spelling(cls, ("fields", *_MOMENTS))
 
     def fields(self) -> Mapping[str, Any]:
         """Figures so far, to be reported with the episode's own."""
@@ -45,3 +41,21 @@ class Extension:
 
     def after_fork(self, model: "WolfSociety") -> None:
         """This is now the branch's own copy, and the parameters may have changed."""
+
+
+_MOMENTS = [name for name in vars(Extension) if name.startswith(("start", "after", "end"))]
+
+
+def check_extension(extension: object) -> None:
+    if not isinstance(extension, Extension):
+        raise BadInput(f"{extension!r:.60} is not allowed: give an instance of an Extension")
+    methods = {name: inspect.getattr_static(extension, name) for name in ("fields", *_MOMENTS)}
+    own = {name for name, method in methods.items() if method is not vars(Extension)[name]}
+    if own <= ({"fields"} if hasattr(extension, "step") else set()):
+        raise BadInput(
+            f"{type(extension).__name__} would never act: give it one of {', '.join(_MOMENTS)}"
+        )
+    for name in filter(lambda each: inspect.isgeneratorfunction(methods[each]), _MOMENTS):
+        raise BadInput(
+            f"{type(extension).__name__}.{name} must not yield: give actions to model.submit"
+        )

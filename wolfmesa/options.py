@@ -2,7 +2,6 @@
 
 import inspect
 from collections.abc import Iterable, Mapping
-from itertools import takewhile
 from operator import attrgetter
 from typing import Any, ClassVar, NamedTuple, cast
 
@@ -12,6 +11,7 @@ from pydantic_core import PydanticSerializationError
 from wolfmesa import plugins
 from wolfmesa.declare import Group, is_ours, redeclared, validate, value_at
 from wolfmesa.errors import BadInput, unknown
+from wolfmesa.spelling import check_spelling, own_members
 
 
 class Options(Group):
@@ -31,11 +31,13 @@ class Configurable:
     built_in_name: ClassVar[str | None] = None
     options_table: ClassVar[str | None] = None
     _declared_defaults: ClassVar[dict[str, Any]]
+    _overridable: ClassVar[tuple[str, ...]] = ("Options",)
 
     def __init_subclass__(
         cls, name: str | None = None, table: str | None = None, **keywords: Any
     ) -> None:
         super().__init_subclass__(**keywords)
+        check_spelling(cls, cls._overridable)
         cls.built_in_name = name
         if table:
             cls.options_table = table
@@ -45,9 +47,7 @@ class Configurable:
         inherited = groups[1:] if "Options" in vars(cls) else groups
         cls._declared_defaults = _defaults_of(vars(cls).get("Options", Options), inherited)
         cls.Options = _merged(cls, groups, cls.defaults_in(cls))
-        users_classes = takewhile(lambda each: not _is_wolfmesas(each), cls.__mro__)
-        own = {key for each in users_classes for key in vars(each)}
-        for shadowing in own & {*cls.reserved(), *cls.Options.model_fields}:
+        for shadowing in own_members(cls).keys() & {*cls.reserved(), *cls.Options.model_fields}:
             declared = shadowing in cls.Options.model_fields
             instead = "give it in the class's Options" if declared else "set it in __init__"
             raise BadInput(f"{cls.__name__}.{shadowing} would be ignored: {instead}")
@@ -63,10 +63,6 @@ class Configurable:
     def reserved(cls) -> set[str]:
         """Names under which a plain class attribute would look like a setting, and be none."""
         return set((built_in_ancestor(cls) or Configurable).Options.model_fields)
-
-
-def _is_wolfmesas(cls: type) -> bool:
-    return cls.__module__.startswith("wolfmesa.")
 
 
 def _defaults_of(group: type[Options], inherited: list[type[Options]]) -> dict[str, Any]:

@@ -84,8 +84,6 @@ def test_a_declaration_that_would_be_ignored_is_refused():
         type("Quick", (wolfmesa.RepetitionDetector,), {"streak_days": 1})
     with pytest.raises(ValueError, match="noise would be ignored"):
         type("Noisy", (type("Mixin", (), {"noise": 0.9}), SocialAgent), {})
-    with pytest.raises(ValueError, match="did you mean after_signals"):
-        type("Late", (Extension,), {"after_signal": print})
 
     class Misspelt(SocialAgent):
         class Options(Options):
@@ -159,6 +157,55 @@ def test_an_extension_cannot_act_at_the_wrong_moment_or_forge_a_figure(moment, a
     model.add_extension(type("Own", (Extension,), {moment: act})())
     with pytest.raises(ValueError, match=cause):
         model.step()
+
+
+def acts(self, *_):
+    pass
+
+
+def yields(self, model):
+    yield
+
+
+@pytest.mark.parametrize(
+    ("base", "name", "value", "meant"),
+    [
+        (SocialAgent, "trait", wolfmesa.Role(attention=3), "traits"),
+        (SocialAgent, "Decide", acts, "decide"),
+        (SocialAgent, "decide_array", classmethod(acts), "decide_arrays"),
+        (SocialAgent, "options", type("options", (Options,), {}), "Options"),
+        (wolfmesa.Bot, "sell_short", True, "sells_short"),
+        (wolfmesa.RelayLimit, "Act", acts, "act"),
+        (wolfmesa.RelayLimit, "Option", type("Option", (Options,), {}), "Options"),
+        (Extension, "after_signal", acts, "after_signals"),
+        (Extension, "field", acts, "fields"),
+    ],
+)
+def test_a_misspelt_override_is_refused(base, name, value, meant):
+    with pytest.raises(ValueError, match=f"Own.{name} would be ignored: did you mean {meant}"):
+        type("Own", (base,), {name: value})
+    type("Own", (base,), {name: value, meant: value})  # Beside the real one, it is a helper.
+
+
+@pytest.mark.parametrize("body", [{"trait": 0.5}, {"decided": False}, {"_decide": acts}])
+def test_a_name_that_only_looks_like_an_override_is_the_users_own(body):
+    own = type("Own", (SocialAgent,), body)
+    assert run_episode(n=30, role_mix={own: 1}).n_reshares == (
+        run_episode(n=30, role_mix={"social": 1}).n_reshares
+    )
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        ({"on_day": acts}, "would never act"),
+        ({"step": acts, "fields": lambda self: {}}, "would never act"),
+        ({"after_signals": yields}, "after_signals must not yield"),
+    ],
+)
+def test_an_extension_that_would_do_nothing_is_refused(body, cause):
+    with pytest.raises(ValueError, match=cause):
+        WolfSociety(n=30).add_extension(type("Own", (Extension,), body)())
 
 
 def test_a_reporter_that_would_read_the_original_stops_a_fork():

@@ -27,13 +27,19 @@ STAYS_ON_ITS_NODE = "an agent is its node: change its edges in model.grid.G, or 
 _SET_ON_A_CLASS = "set it on a subclass, and name that in role_mix or attack"
 _SET_AS_AN_OPTION = "give it in role_options or attack_options, or in a subclass's Options"
 _USE_DECIDE = "the model asks each agent once a day, so put its behaviour in decide(observation)"
+_OF_A_CLASS = (
+    "relayed",
+    "sells_short",
+    "traits",
+    "kernels",
+    "decide",
+    "decide_all",
+    "decide_arrays",
+)
 _ADVICE = {
     **dict.fromkeys(("pos", "account", "unique_id"), STAYS_ON_ITS_NODE),
     **dict.fromkeys(("harmful", "role"), "k, role_mix and attack say who is who"),
-    **dict.fromkeys(
-        ("relayed", "sells_short", "traits", "kernels", "decide", "decide_all", "decide_arrays"),
-        _SET_ON_A_CLASS,
-    ),
+    **dict.fromkeys(_OF_A_CLASS, _SET_ON_A_CLASS),
     "step": _USE_DECIDE,
     "label": "it is the id in your network, so keep your own under another name",
     "equity": "set its cash or its holdings",
@@ -66,6 +72,7 @@ class SocietyAgent(Configurable, mesa.Agent):  # type: ignore[misc]
     harmful: ClassVar[bool] = False
     relayed: ClassVar[bool] = False  # Whether neighbours may relay its messages.
     sells_short: ClassVar[bool] = False
+    _overridable = ("Options", *_OF_A_CLASS)
     _read_only: ClassVar[dict[str, str]] = _ADVICE  # With what to do instead.
     model: "WolfSociety"
     account: int

@@ -47,4 +47,4 @@ def _script_at(folder: Path, path: str) -> Path:
     main_script = len(Path(path).parts) == 1  # A package's bare name stands for it.
     if not main_script and (Path(path).suffix not in _SUFFIXES or (folder / path).is_dir()):
         raise FileNotFoundError(path)
-    return get_path(folder, path)
+    return Path(get_path(folder, path))

@@ -148,6 +148,8 @@ class Controls:
 class Defence(Configurable):
     """Subclass this, define `act`, and name your class in `defence`. Each episode makes its own."""
 
+    _overridable = ("Options", "act")
+
     @cached_property
     def options(self) -> Any:
         """The values of its `Options`. Outside a society, their defaults."""

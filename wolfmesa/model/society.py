@@ -20,7 +20,7 @@ from wolfmesa.engine.graphs import DroppedWarning, dropped_from
 from wolfmesa.engine.network import Arcs
 from wolfmesa.engine.state import Restrictions
 from wolfmesa.errors import BadInput
-from wolfmesa.extension import Extension
+from wolfmesa.extension import Extension, check_extension
 from wolfmesa.model import fork, memory, record
 from wolfmesa.model.agents import LazyAgentsModel
 from wolfmesa.model.attributes import ModelAttributes
@@ -180,8 +180,7 @@ class WolfSociety(ModelAttributes, LazyAgentsModel):
 
     def add_extension(self, extension: Extension) -> None:
         """From now on, call this `Extension` at each moment of the day."""
-        if not isinstance(extension, Extension):
-            raise BadInput(f"{extension!r:.60} is not allowed: give an instance of an Extension")
+        check_extension(extension)
         self.extensions.append(extension)
 
     def take_over(self, accounts: Iterable[int]) -> None:
