@@ -194,6 +194,10 @@ def test_a_default_out_of_range_is_named():
         Short()
 
 
+class Noisy(wolfmesa.Role):
+    noise: float = 0.2
+
+
 class Fan(wolfmesa.SocialAgent):
     traits = wolfmesa.Role(attention=8)
 
@@ -207,6 +211,7 @@ class Fan(wolfmesa.SocialAgent):
             {"role_options": {Fan: {"noise": 0.2}}},
         ),
         ({"role_options": Fan.Options(noise=0.2)}, {"role_options": {"noise": 0.2}}),
+        ({"role_options": Noisy()}, {"role_options": {"noise": 0.2}}),
     ],
 )
 def test_options_given_as_an_object_change_only_what_they_name(as_object, as_dict):

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from wolfmesa.errors import BadInput
-from wolfmesa.spelling import check_spelling
+from wolfmesa.spelling import check_spelling, own_members
 
 if TYPE_CHECKING:
     from wolfmesa.model import WolfSociety
@@ -49,13 +49,13 @@ _MOMENTS = [name for name in vars(Extension) if name.startswith(("start", "after
 def check_extension(extension: object) -> None:
     if not isinstance(extension, Extension):
         raise BadInput(f"{extension!r:.60} is not allowed: give an instance of an Extension")
-    methods = {name: inspect.getattr_static(extension, name) for name in ("fields", *_MOMENTS)}
-    own = {name for name, method in methods.items() if method is not vars(Extension)[name]}
-    if own <= ({"fields"} if hasattr(extension, "step") else set()):
-        raise BadInput(
-            f"{type(extension).__name__} would never act: give it one of {', '.join(_MOMENTS)}"
-        )
-    for name in filter(lambda each: inspect.isgeneratorfunction(methods[each]), _MOMENTS):
-        raise BadInput(
-            f"{type(extension).__name__}.{name} must not yield: give actions to model.submit"
-        )
+    kind = type(extension)
+    moments = {name: getattr(kind, name) for name in own_members(kind).keys() & _MOMENTS}
+    if not moments and callable(getattr(kind, "step", None)):
+        raise BadInput(f"{kind.__name__}.step would never be called: use {', '.join(_MOMENTS)}")
+    for name, method in moments.items():
+        if inspect.isgeneratorfunction(method) or inspect.iscoroutinefunction(method):
+            raise BadInput(
+                f"{kind.__name__}.{name} would never run, since it yields or is async: "
+                "give actions to model.submit"
+            )

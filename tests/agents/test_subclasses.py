@@ -150,3 +150,8 @@ def test_a_message_that_has_expired_cannot_be_reshared():
 def test_the_rule_cannot_be_asked_outside_a_decision():
     with pytest.raises(ValueError, match="only inside decide"):
         WolfSociety(n=30).agent(0).decide(None)
+
+
+def test_traits_on_an_attacker_are_refused():
+    with pytest.raises(ValueError, match="an attacker has no traits"):
+        run_episode(n=30, attack=type("Own", (wolfmesa.Bot,), {"traits": wolfmesa.Role(noise=0.1)}))

@@ -76,7 +76,7 @@ def serving(*command, port=0, said=None):
             wait_until(lambda: listens(urlsplit(found[0]).port))
             yield f"{found[0]}/"
         finally:
-            server.send_signal(signal.SIGINT)
+            server.send_signal(signal.SIGTERM if sys.platform == "win32" else signal.SIGINT)
             try:
                 errors = server.communicate(timeout=30)[1]
             finally:

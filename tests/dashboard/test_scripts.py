@@ -57,13 +57,16 @@ def kept(monkeypatch, tmp_path):
 def test_a_visitor_can_neither_delete_them_nor_have_a_foreign_page_served(kept, command):
     def status(path):
         connection = HTTPConnection(urlsplit(address).netloc)
-        connection.request("GET", f"/_solara/cdn/any@1.0.0/{path}")
+        connection.request("GET", f"/_solara/cdn/any@1.0.0{path}")
         with connection.getresponse() as response:
             connection.close()
             return response.status
 
     with serving(*command) as address:
-        assert status("dist.js/main.js") == 200
-        refused = ("dist.js/index.html", "dist.js/logo.svg", "dist.js", "dist.js/")
+        assert status("/dist.js/main.js") == 200
+        refused = (
+            *("/dist.js/index.html", "/dist.js/logo.svg", "%5Cdist.js%5Cindex.html"),
+            *("/dist.js/index.html%3F.js", "/dist.js", "/dist.js/"),
+        )
         assert {path: status(path) for path in refused} == dict.fromkeys(refused, 404)
     assert [path.name for path in kept.rglob("*") if path.is_file()] == ["main.js"]

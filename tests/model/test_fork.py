@@ -4,7 +4,16 @@ import pandas as pd
 import pytest
 from mesa.experimental.data_collection import DataRecorder
 
-from wolfmesa import Defence, Episode, Options, Parameters, WolfSociety, harm_over_twin, run_episode
+from wolfmesa import (
+    Defence,
+    Episode,
+    Extension,
+    Options,
+    Parameters,
+    WolfSociety,
+    harm_over_twin,
+    run_episode,
+)
 
 BASE = {"n": 150, "k": 9}
 
@@ -133,6 +142,28 @@ def test_a_fork_takes_no_observer_that_would_act_on_the_original():
     model.data_registry.track_model(model, "market", fields=["price"]).record(recorder)
     model.fork().run_model()
     assert recorder.get_table_dataframe("market").empty
+
+
+@pytest.mark.parametrize("by", ["event", "observer"])
+def test_a_shock_follows_a_fork_only_as_an_extension(by):
+    class Shock(Extension):
+        def __init__(self, model):
+            self.model = model
+            if by == "event":
+                model.schedule_event(self.hit, at=5.5)
+            else:
+                model.observe("time", "changed", self.hit)
+
+        def hit(self, *_):
+            self.model.agent(0).cash = 0
+
+    model = after(1)
+    shock = Shock(model)
+    with pytest.raises(ValueError, match=f"{by} hit"):
+        model.fork()
+    model.add_extension(shock)
+    branch = model.fork()
+    assert ended(branch).fields == ended(model).fields != ended(after(1)).fields
 
 
 def test_harm_needs_a_true_twin():

@@ -163,6 +163,10 @@ def acts(self, *_):
     pass
 
 
+async def awaits(self, model):
+    pass
+
+
 def yields(self, model):
     yield
 
@@ -187,7 +191,17 @@ def test_a_misspelt_override_is_refused(base, name, value, meant):
     type("Own", (base,), {name: value, meant: value})  # Beside the real one, it is a helper.
 
 
-@pytest.mark.parametrize("body", [{"trait": 0.5}, {"decided": False}, {"_decide": acts}])
+@pytest.mark.parametrize(
+    "body",
+    [
+        {"trait": 0.5},
+        {"decided": False},
+        {"_decide": acts},
+        {"Option": type("Option", (tuple,), {})},
+        {"decide_small": SocialAgent.decide, "decide": lambda self, seen: self.decide_small(seen)},
+        {"replayed": False, "again": property(lambda self: self.replayed)},
+    ],
+)
 def test_a_name_that_only_looks_like_an_override_is_the_users_own(body):
     own = type("Own", (SocialAgent,), body)
     assert run_episode(n=30, role_mix={own: 1}).n_reshares == (
@@ -198,9 +212,9 @@ def test_a_name_that_only_looks_like_an_override_is_the_users_own(body):
 @pytest.mark.parametrize(
     ("body", "cause"),
     [
-        ({"on_day": acts}, "would never act"),
-        ({"step": acts, "fields": lambda self: {}}, "would never act"),
-        ({"after_signals": yields}, "after_signals must not yield"),
+        ({"step": acts}, "step would never be called"),
+        ({"after_signals": yields}, "after_signals would never run"),
+        ({"after_signals": awaits}, "after_signals would never run"),
     ],
 )
 def test_an_extension_that_would_do_nothing_is_refused(body, cause):

@@ -11,6 +11,7 @@ from wolfmesa.agents.risk_averse import RiskAverseAgent
 from wolfmesa.agents.score import ScoreAgent
 from wolfmesa.agents.social import SocialAgent
 from wolfmesa.agents.spoofing import Spoofer
+from wolfmesa.agents.traits import Role
 from wolfmesa.agents.trend import TrendAgent
 from wolfmesa.agents.value import ValueAgent
 from wolfmesa.agents.washing import WashTrader
@@ -68,6 +69,8 @@ def check_usable(name: str, agent_class: type[SocietyAgent], base: type[SocietyA
         problem = f"no rule would read its option: {unknown('option', unread[0], known)}"
     elif agent_class.harmful != base.harmful:
         problem = "harmful cannot be set: a role is a BenignAgent, and an attack a HarmfulAgent"
+    elif agent_class.harmful and isinstance(getattr(agent_class, "traits", None), Role):
+        problem = "an attacker has no traits: give its constants in its Options"
     elif issubclass(agent_class, ScoreAgent):
         problem = "score agents make up a whole society: give population = 'score'"
     if problem:

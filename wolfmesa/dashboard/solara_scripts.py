@@ -12,6 +12,7 @@ from solara.server.cdn_helper import get_path
 
 from wolfmesa.errors import Stopped
 
+_PLAIN_NAME = re.compile(r"[\w@^~+.-]*\w", re.ASCII)  # Solara puts it into an address unquoted.
 _SUFFIXES = {".js", ".mjs", ".map", ".css", ".woff", ".woff2", ".ttf"}
 
 
@@ -44,7 +45,8 @@ def serve_nothing_else() -> None:
 
 
 def _script_at(folder: Path, path: str) -> Path:
-    main_script = len(Path(path).parts) == 1  # A package's bare name stands for it.
-    if not main_script and (Path(path).suffix not in _SUFFIXES or (folder / path).is_dir()):
+    parts = Path(path).parts
+    kept = folder.joinpath(*parts, *["__main.js"] * (len(parts) == 1))  # A package's bare name.
+    if not all(map(_PLAIN_NAME.fullmatch, parts)) or kept.suffix not in _SUFFIXES or kept.is_dir():
         raise FileNotFoundError(path)
     return Path(get_path(folder, path))

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy.special import ndtri, stdtrit
 
 from wolfmesa.engine.state import Array
@@ -17,6 +18,15 @@ from wolfmesa.errors import BadInput
 
 DRAWS = 10_000
 _BLOCK = 2_000_000  # Resampled seeds held at a time.
+_SHARES = (
+    "collapsed", "q_peak", "participation", "social_dependence",
+    "benign_messages_lost_share", "benign_accounts_muted_share",
+)  # fmt: skip
+_SIZES = (
+    "severity", "d_peak", "twin_d_peak", "price_gap_max", "trading_days_halted",
+    "social_bits", "private_bits", "role_bits", "action_entropy_bits",
+)  # fmt: skip
+_RANGES = dict.fromkeys(_SHARES, (0.0, 1.0)) | dict.fromkeys(_SIZES, (0.0, np.inf))
 
 
 class Estimate(NamedTuple):
@@ -96,7 +106,7 @@ def _changes(column: Array) -> Array:
 def resampled_means(
     tables: list[pd.DataFrame], outcome: str, draws: int = DRAWS
 ) -> list[tuple[pd.DataFrame, Array]]:
-    """Per table: its cells (n, alpha, k), sorted, and their mean outcomes as `[draw, cell]`."""
+    """Per table: its cells (n, alpha, k, seeds), sorted, and their means as `[draw, cell]`."""
     tables = [tidy(table, outcome) for table in tables]
     seeds = np.unique(np.concatenate([table["seed"] for table in tables]))
     resampled = []
@@ -107,11 +117,10 @@ def resampled_means(
         values[place], present[place] = table[outcome], 1
         with np.errstate(invalid="ignore"):
             means = np.vstack([w @ values / (w @ present) for w in _weights(seeds.size, draws)])
-        means[1:, present.sum(axis=0) < 2] = np.nan  # One seed says nothing about spread.
-        cells = pd.DataFrame(
-            {name: table[name].to_numpy()[opens_cell] for name in ("n", "alpha", "k")}
-        )
-        resampled.append((cells, means))
+        cells = {name: table[name].to_numpy()[opens_cell] for name in ("n", "alpha", "k")}
+        cells["seeds"] = present.sum(axis=0)
+        means[1:, cells["seeds"] < 2] = np.nan  # One seed says nothing about spread.
+        resampled.append((pd.DataFrame(cells), means))
     return resampled
 
 
@@ -135,22 +144,36 @@ def _drawn(rng: np.random.Generator, seeds: int, rows: int) -> Array:
     return np.bincount(picks.ravel(), minlength=rows * seeds).reshape(rows, seeds).astype(float)
 
 
-def few_seeds_factor(seeds: int) -> float:
+def few_seeds_factor(seeds: ArrayLike) -> Array:
     """By how much the 95% interval of a bootstrap falls short (Hesterberg, 2015)."""
-    return float(stdtrit(seeds - 1, 0.975) / ndtri(0.975) * np.sqrt(seeds / (seeds - 1)))
+    count = np.maximum(2, seeds)
+    return np.asarray(stdtrit(count - 1, 0.975) / ndtri(0.975) * np.sqrt(count / (count - 1)))
 
 
-def spread_out(observed_then_draws: Array, episodes: pd.DataFrame) -> Array:
-    """With the draws moved away from the estimate, as far as the table's few seeds require."""
+def spread_out(observed_then_draws: Array, seeds: ArrayLike) -> Array:
+    """With the draws moved away from the estimate, as far as so few seeds require."""
     observed, draws = observed_then_draws[:1], observed_then_draws[1:]
-    factor = few_seeds_factor(max(2, episodes["seed"].nunique()))
-    return np.concatenate([observed, observed + factor * (draws - observed)])
+    return np.concatenate([observed, observed + few_seeds_factor(seeds) * (draws - observed)])
+
+
+def cell_means(episodes: pd.DataFrame, field: str, draws: int = DRAWS) -> Array:
+    """`[draw, cell]`, each cell spread out for the seeds in which it has a value."""
+    [(cells, means)] = resampled_means([episodes], field, draws)
+    return spread_out(means, cells["seeds"])
+
+
+def within_range(means: Array, episodes: pd.DataFrame, field: str) -> Array:
+    """Spread out, draws can pass what is possible. Another model's field may have other ends."""
+    ends = _RANGES.get(field)
+    return (
+        means.clip(*ends) if ends and tidy(episodes, field)[field].between(*ends).all() else means
+    )
 
 
 def mean_of(episodes: pd.DataFrame, field: str, draws: int = DRAWS) -> Estimate:
     """Estimate the mean of a field, over seeds and then over cells."""
-    [(_, means)] = resampled_means([episodes], field, draws)
-    return Estimate.of(spread_out(means.mean(axis=1), episodes))
+    means = cell_means(episodes, field, draws).mean(axis=1)
+    return Estimate.of(within_range(means, episodes, field))
 
 
 def paired_difference(
@@ -166,9 +189,9 @@ def paired_difference(
     both = tidy(variant, field).merge(tidy(baseline, field), on=["n", "alpha", "k", "seed"])
     if both.empty:
         return unresolved
-    both[field] = both[f"{field}_x"] - both[f"{field}_y"]
-    by_seed = both.groupby("seed")[field].mean()
-    return mean_of(both, field, draws), int((by_seed > 0).sum()), len(by_seed)
+    both["difference"] = both[f"{field}_x"] - both[f"{field}_y"]
+    by_seed = both.groupby("seed")["difference"].mean()
+    return mean_of(both, "difference", draws), int((by_seed > 0).sum()), len(by_seed)
 
 
 def fit_rows(design: Array, outcomes: Array) -> Array:

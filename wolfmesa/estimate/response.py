@@ -36,12 +36,19 @@ def _severities(episodes: pd.DataFrame, over: Cells, draws: int) -> tuple[pd.Dat
 
 def _fit(cells: pd.DataFrame, severity: Array) -> Array:
     attacked = (cells["k"] > 0).to_numpy()
-    return log_fit(severity[:, attacked], cells["n"][attacked], cells["k"][attacked])
+    fit = log_fit(severity[:, attacked], cells["n"][attacked], cells["k"][attacked])
+    return spread_out(fit, cells["seeds"].median())
 
 
 def _unless_flat(b_k: Array) -> Array:
-    """A saturated surface has a slope of rounding error, which solves for nothing."""
-    return np.where(np.abs(b_k) > 1e-9, b_k, np.nan)
+    """A saturated surface has a slope of rounding error, which solves for nothing.
+
+    If the slope may be 0, a ratio to it has no bounds, and so gets no draws.
+    """
+    slope, divisors = Estimate.of(b_k), np.where(np.abs(b_k) > 1e-9, b_k, np.nan)
+    if slope.low <= 0 <= slope.high:
+        divisors[1:] = np.nan
+    return divisors
 
 
 def response_surface(episodes: pd.DataFrame, over: Cells = "all", draws: int = DRAWS) -> Surface:
@@ -50,7 +57,7 @@ def response_surface(episodes: pd.DataFrame, over: Cells = "all", draws: int = D
     `over` chooses the cells: "all", the "subcritical" ones, or those with "no collapse".
     """
     cells, severity = _severities(episodes, over, draws)
-    constant, b_n, b_k = spread_out(_fit(cells, severity), episodes).T
+    constant, b_n, b_k = _fit(cells, severity).T
     with np.errstate(divide="ignore", invalid="ignore"):
         slopes = Estimate.of(b_n), Estimate.of(b_k), Estimate.of(1 + b_n / _unless_flat(b_k))
     counts = int((severity[0] > 0).sum()), int((severity[0] == 0).sum())
@@ -62,8 +69,7 @@ def held_out_draws(episodes: pd.DataFrame, draws: int = DRAWS) -> pd.DataFrame:
     cells, severity = _severities(episodes, "subcritical", draws)
     predicted = {}
     for n in cells["n"].unique():
-        fit = _fit(cells, np.where(cells["n"] == n, np.nan, severity))
-        constant, b_n, b_k = spread_out(fit, episodes).T
+        constant, b_n, b_k = _fit(cells, np.where(cells["n"] == n, np.nan, severity)).T
         with np.errstate(all="ignore"):
             predicted[n] = np.exp(-(constant + b_n * np.log(n)) / _unless_flat(b_k)) / n
     return pd.DataFrame(predicted)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import mesa
 import numpy as np
+from mesa.experimental.data_collection import BaseDataRecorder
 
 from wolfmesa.agents.population import Population
 from wolfmesa.declare import catalogue, is_fixed
@@ -36,18 +37,15 @@ def check_copyable(model: "WolfSociety") -> None:
             return value is model._built_grid or getattr(value, "model", None) is model
         return any(value is part for part in (model, *model.extensions))
 
-    for call in model.pending_calls():
-        if not belongs(getattr(call, "__self__", None)):
-            raise BadInput(
-                f"the event {getattr(call, '__name__', call)} cannot be copied to a fork: "
-                "schedule it afterwards, or make it a method of the model or of an extension"
-            )
-    for observer in (each() for observers in model.subscribers.values() for each in observers):
-        if isinstance(observer, FunctionType):  # A method is copied with its object.
-            raise BadInput(
-                f"the observer {observer.__name__} cannot be copied to a fork: "
-                "add it afterwards, or make it a method of the model or of an extension"
-            )
+    observers = filter(None, (each() for signal in model.subscribers.values() for each in signal))
+    for kind, calls in (("event", model.pending_calls()), ("observer", observers)):
+        for call in calls:
+            owner = getattr(call, "__self__", None)
+            if not (belongs(owner) or isinstance(owner, BaseDataRecorder)):  # It changes nothing.
+                raise BadInput(
+                    f"the {kind} {getattr(call, '__name__', call)} cannot be copied to a fork: "
+                    "add it afterwards, or make it a method of the model or of an extension"
+                )
     collector = model.datacollector
     by_type = collector.agenttype_reporters.values()
     for reporters in (collector.model_reporters, collector.agent_reporters, *by_type):

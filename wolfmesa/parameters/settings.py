@@ -1,5 +1,6 @@
 """Settings are what a user gives: any of the parameters, nested or by dotted name."""
 
+import inspect
 import numbers
 import os
 from collections import Counter
@@ -15,6 +16,7 @@ from wolfmesa.networks.reading import read_network
 from wolfmesa.parameters.accounts import ATTACKERS, LISTS_OF_ACCOUNTS, accounts_given
 from wolfmesa.parameters.classes import OPTION_TABLES
 from wolfmesa.scenarios.catalogue import SCENARIOS
+from wolfmesa.spelling import own_classes
 
 type Settings = Mapping[str, Any]
 
@@ -33,7 +35,7 @@ def flatten(settings: Settings, prefix: str = "") -> dict[str, Any]:
         if isinstance(value, Group):
             # These say only what differs from a class's own values.
             partial = type(value) is Role or head in OPTION_TABLES.values()
-            value = value.model_dump(exclude_unset=partial)
+            value = value.model_dump(include=_named_by(value) if partial else None)
         if head in (*_MIXES, ATTACKERS) and entry:
             flat[head] = flat.get(head, {}) | {entry: _plain(value)}
         elif isinstance(value, Mapping) and name not in _GIVEN_WHOLE:
@@ -41,6 +43,12 @@ def flatten(settings: Settings, prefix: str = "") -> dict[str, Any]:
         elif value is not None or (entry and head in OPTION_TABLES.values()):
             flat[name] = value if name == "network" and hasattr(value, "edges") else _plain(value)
     return flat
+
+
+def _named_by(group: Group) -> set[str]:
+    """The entries that it was given, or that the user's classes declare for it."""
+    declared = map(inspect.get_annotations, own_classes(type(group)))
+    return group.model_fields_set.union(*declared)
 
 
 def _plain(value: Any) -> Any:

@@ -4,12 +4,11 @@ import math
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-import numpy as np
 import pandas as pd
 
 from wolfmesa import estimate
 from wolfmesa.estimate import Estimate
-from wolfmesa.estimate.bootstrap import resampled_means, spread_out
+from wolfmesa.estimate.bootstrap import cell_means
 from wolfmesa.estimate.boundary import boundary_draws
 from wolfmesa.estimate.response import CELL_SETS, held_out_draws
 from wolfmesa.estimate.verdict import Direction
@@ -154,8 +153,7 @@ def _scenarios(results: Results, _: Studies) -> Iterator[Claim]:
         for n in (300, 1000):
             text = f"{series.upper()} turns within this range of α, N = {n:,}"
             yield Claim(text, _alpha_c(results, series, n), interval=turn)
-    [(_cells, severity)] = resampled_means([results.series["s4"]], "severity")
-    margin = Estimate.of(spread_out(np.max(severity, axis=1) - 1, results.series["s4"]))
+    margin = Estimate.of(cell_means(results.series["s4"], "severity").max(axis=1) - 1)
     yield Claim(
         "S4 stays short of collapse: largest mean severity − 1", margin, 0.083 - 1, None, "negative"
     )

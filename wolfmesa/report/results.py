@@ -11,7 +11,7 @@ import pandas as pd
 from wolfmesa import estimate
 from wolfmesa.declare import validate
 from wolfmesa.errors import Stopped
-from wolfmesa.estimate.bootstrap import Estimate, resampled_means, spread_out
+from wolfmesa.estimate.bootstrap import Estimate, cell_means, within_range
 from wolfmesa.parameters.inert import OF_THE_DEFENCE
 from wolfmesa.studies.any_model import AXES
 from wolfmesa.studies.built_in import BUILT_IN, built_in_names
@@ -172,8 +172,7 @@ class Results:
 def _cells(episodes: pd.DataFrame) -> pd.DataFrame:
     parts = [estimate.collapse_curves(episodes)]
     if "severity" in episodes and episodes["severity"].notna().all():
-        [(_, severity)] = resampled_means([episodes], "severity", draws=2000)
-        severity = spread_out(severity, episodes).clip(min=min(0, episodes["severity"].min()))
+        severity = within_range(cell_means(episodes, "severity", 2000), episodes, "severity")
         parts.append(pd.DataFrame(Estimate.of(cell).columns("severity") for cell in severity.T))
     counts = [name for name in ("n_leaders", "n_bots", "n_traders") if name in episodes]
     parts.append(episodes.groupby(["n", "alpha", "k"])[counts].first().reset_index(drop=True))

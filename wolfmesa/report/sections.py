@@ -183,7 +183,7 @@ def _changes(results: Results, series: str, fields: tuple[str, ...]) -> dict[str
 def reduction(results: Results) -> Section:
     def slope(episodes: pd.DataFrame) -> list[dict[str, float]]:
         [(cells, gain)] = resampled_means([episodes], "gain")
-        zeta = spread_out(log_fit(gain, cells["n"])[:, 1], episodes)
+        zeta = spread_out(log_fit(gain, cells["n"])[:, 1], cells["seeds"].median())
         return [Estimate.of(zeta).columns("zeta")]
 
     by_size = results.episodes.groupby(["series", "n"], sort=False)[["spectral_radius", "gain"]]
