@@ -27,15 +27,8 @@ STAYS_ON_ITS_NODE = "an agent is its node: change its edges in model.grid.G, or 
 _SET_ON_A_CLASS = "set it on a subclass, and name that in role_mix or attack"
 _SET_AS_AN_OPTION = "give it in role_options or attack_options, or in a subclass's Options"
 _USE_DECIDE = "the model asks each agent once a day, so put its behaviour in decide(observation)"
-_OF_A_CLASS = (
-    "relayed",
-    "sells_short",
-    "traits",
-    "kernels",
-    "decide",
-    "decide_all",
-    "decide_arrays",
-)
+_RULES = ("kernels", "decide", "decide_all", "decide_arrays")
+_OF_A_CLASS = ("relayed", "sells_short", "traits", *_RULES)
 _ADVICE = {
     **dict.fromkeys(("pos", "account", "unique_id"), STAYS_ON_ITS_NODE),
     **dict.fromkeys(("harmful", "role"), "k, role_mix and attack say who is who"),
