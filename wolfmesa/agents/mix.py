@@ -17,6 +17,7 @@ from wolfmesa.agents.value import ValueAgent
 from wolfmesa.agents.washing import WashTrader
 from wolfmesa.errors import BadInput, unknown
 from wolfmesa.options import built_in_ancestor, by_name
+from wolfmesa.spelling import own_classes
 
 ROLES: dict[str, type[BenignAgent]] = by_name(
     RiskAverseAgent, ValueAgent, TrendAgent, SocialAgent, AggressiveAgent
@@ -35,10 +36,9 @@ def method_of(agent_class: type[SocietyAgent]) -> str | None:
 def _unread_options(agent_class: type[SocietyAgent]) -> list[str]:
     """New ones, of a class with no code of its own. They are most likely misspelt."""
     ancestor = built_in_ancestor(agent_class) or agent_class
-    own = agent_class.__mro__[: agent_class.__mro__.index(ancestor)]
     if any(
         inspect.isroutine(each) or isinstance(each, Kernels | property)
-        for cls in own
+        for cls in own_classes(agent_class)
         for each in vars(cls).values()
     ):
         return []
