@@ -1,5 +1,7 @@
 """Profiles, refusals, and what an episode's identity depends on."""
 
+import os
+
 import pytest
 
 from wolfmesa import Study, WolfSociety
@@ -8,6 +10,7 @@ from wolfmesa.studies.cells import Cell
 
 URL = "http://127.0.0.1:1/v1"
 NAMED = {"llm.url": URL, "llm.model": "m"}
+NO_FILE = "" if os.name == "nt" else "No such file"  # Windows has words of its own.
 PROFILES = f"""[paid]
 url = "{URL}/"
 model = "big"
@@ -46,7 +49,7 @@ def test_a_profile_supplies_an_endpoint(encoding, newline, profiles):
         ("--llm-profile=paid --llm-key-variable=sk-SECRET", "not the key itself"),
         (f"--llm-profile=paid --llm-url={URL}", "give only one"),
         ("--llm-profile=payd", "choose from paid, openai"),
-        ("--llm-profile=paid --llm-profiles=missing.toml", "wolfmesa: missing.toml: "),
+        ("--llm-profile=paid --llm-profiles=missing.toml", f"wolfmesa: missing.toml: {NO_FILE}"),
         ("--llm-profile=paid --llm-concurrency=0", "from 1 to 1,000"),
         ("--llm-profile=paid --set=population=score", "need population = 'roles'"),
         (f"--llm-url={URL} --llm-model=m --set=llm.max_cost=1", "needs prices"),

@@ -1,4 +1,5 @@
 import json
+import os
 import warnings
 
 import pytest
@@ -8,6 +9,7 @@ from wolfmesa.declare import catalogue
 from wolfmesa.parameters import InertSettingWarning, inert_settings, resolve
 from wolfmesa.parameters.schema import COMMON
 
+NO_FILE = ".*[Ff]ile" if os.name == "nt" else "No such file"  # Windows has words of its own.
 BAD = [
     ({"mean_degre": 8}, "unknown parameter 'mean_degre': did you mean 'mean_degree'"),
     ({"roles.value.precison": 1}, "did you mean 'roles.value.precision'"),
@@ -40,7 +42,7 @@ BAD = [
     ({"n": 40, "graph": "communities"}, "give at most 4"),
     ({"attack": "nowhere:Wolf"}, "cannot load 'nowhere:Wolf'"),
     ({"attack": "pathlib:Path"}, "subclass of HarmfulAgent"),
-    ({"network": "missing.csv"}, "missing.csv: .*[Ff]ile"),  # The system's own words.
+    ({"network": "missing.csv"}, f"missing.csv: {NO_FILE}"),
 ]
 
 
